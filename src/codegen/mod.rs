@@ -1,0 +1,1 @@
+//! From LIR to x86-64 machine code.

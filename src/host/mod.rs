@@ -1,0 +1,1 @@
+//! The console, files, process and event loop.

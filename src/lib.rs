@@ -1,0 +1,30 @@
+//! Grivet is a JavaScript engine with a tracing JIT.
+
+// The layers are public for the tests and fuzz targets alone. Embedders use what `api` exports.
+#[doc(hidden)]
+pub mod bigint;
+#[doc(hidden)]
+pub mod builtins;
+#[doc(hidden)]
+pub mod bytecode;
+#[doc(hidden)]
+pub mod codegen;
+#[doc(hidden)]
+pub mod heap;
+#[doc(hidden)]
+pub mod interpreter;
+#[doc(hidden)]
+pub mod number;
+#[doc(hidden)]
+pub mod regexp;
+#[doc(hidden)]
+pub mod runtime;
+#[doc(hidden)]
+pub mod syntax;
+#[doc(hidden)]
+pub mod trace;
+#[doc(hidden)]
+pub mod unicode;
+
+pub mod api;
+pub mod host;

@@ -1,0 +1,1 @@
+//! Exact arithmetic and conversions between numbers and text.

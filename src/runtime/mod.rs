@@ -1,0 +1,1 @@
+//! Values, objects and the specification's operations.

@@ -1,0 +1,281 @@
+//! Sequences of UTF-16 code units, stored in one byte each where all of them fit.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+
+/// The storage of one code unit: `u8` for Latin-1, `u16` for UTF-16.
+pub trait CodeUnit: Copy + Ord + Into<u16> + Into<u32> + From<u8> + 'static {
+    /// The code unit's value.
+    #[inline(always)]
+    fn unit(self) -> u16 {
+        self.into()
+    }
+}
+
+impl CodeUnit for u8 {}
+impl CodeUnit for u16 {}
+
+/// Borrowed text. Equality, order and hash depend on the code units alone, not on how they are stored.
+#[derive(Clone, Copy)]
+pub enum Units<'a> {
+    Latin1(&'a [u8]),
+    Utf16(&'a [u16]),
+}
+
+/// Evaluates an expression for the slice inside [`Units`], whichever width it has.
+#[macro_export]
+#[doc(hidden)]
+macro_rules! with_units {
+    ($units:expr, |$slice:ident| $body:expr) => {
+        match $units {
+            $crate::unicode::Units::Latin1($slice) => $body,
+            $crate::unicode::Units::Utf16($slice) => $body,
+        }
+    };
+}
+
+impl<'a> Units<'a> {
+    #[inline]
+    pub fn len(self) -> usize {
+        with_units!(self, |units| units.len())
+    }
+
+    #[inline]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn get(self, index: usize) -> Option<u16> {
+        with_units!(self, |units| units.get(index).map(|unit| unit.unit()))
+    }
+
+    /// The code unit at `index`, which must be in range.
+    #[inline]
+    pub fn at(self, index: usize) -> u16 {
+        with_units!(self, |units| units[index].unit())
+    }
+
+    #[inline]
+    pub fn slice(self, range: Range<usize>) -> Units<'a> {
+        match self {
+            Units::Latin1(units) => Units::Latin1(&units[range]),
+            Units::Utf16(units) => Units::Utf16(&units[range]),
+        }
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
+        (0..self.len()).map(move |index| self.at(index))
+    }
+
+    /// The code points, a lone surrogate standing for itself.
+    pub fn code_points(self) -> impl Iterator<Item = u32> + 'a {
+        char::decode_utf16(self.iter())
+            .map(|point| point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from))
+    }
+
+    /// A hash of the code units, the same for both widths.
+    pub fn hash_code(self) -> u32 {
+        let mix = |hash: u32, unit: u16| (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9E37_79B1);
+        let hash =
+            with_units!(self, |units| units.iter().fold(units.len() as u32, |hash, unit| mix(hash, unit.unit())));
+        hash ^ (hash >> 15)
+    }
+}
+
+impl PartialEq for Units<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        match (*self, *other) {
+            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Utf16(a), Units::Utf16(b)) => a == b,
+            (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
+        }
+    }
+}
+
+impl Eq for Units<'_> {}
+
+impl PartialEq<&str> for Units<'_> {
+    fn eq(&self, other: &&str) -> bool {
+        self.iter().eq(other.encode_utf16())
+    }
+}
+
+impl Ord for Units<'_> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (*self, *other) {
+            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            (a, b) => a.iter().cmp(b.iter()),
+        }
+    }
+}
+
+impl PartialOrd for Units<'_> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for Units<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.hash_code());
+    }
+}
+
+/// Writes UTF-8, with U+FFFD for each lone surrogate.
+impl fmt::Display for Units<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        if let Units::Latin1(bytes) = self
+            && bytes.is_ascii()
+            && let Ok(ascii) = str::from_utf8(bytes)
+        {
+            return out.pad(ascii);
+        }
+        let chars = char::decode_utf16(self.iter()).map(|point| point.unwrap_or(char::REPLACEMENT_CHARACTER));
+        out.pad(&chars.collect::<String>())
+    }
+}
+
+impl fmt::Debug for Units<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.to_string().fmt(out)
+    }
+}
+
+/// Owned, growable text. It stays Latin-1 until a wider code unit arrives, so equal texts are stored alike.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Text(Storage);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Storage {
+    Latin1(Vec<u8>),
+    Utf16(Vec<u16>),
+}
+
+impl Default for Text {
+    fn default() -> Text {
+        Text::new()
+    }
+}
+
+impl Text {
+    pub const fn new() -> Text {
+        Text(Storage::Latin1(Vec::new()))
+    }
+
+    pub fn with_capacity(capacity: usize) -> Text {
+        Text(Storage::Latin1(Vec::with_capacity(capacity)))
+    }
+
+    pub fn from_latin1(bytes: Vec<u8>) -> Text {
+        Text(Storage::Latin1(bytes))
+    }
+
+    #[inline]
+    pub fn units(&self) -> Units<'_> {
+        match &self.0 {
+            Storage::Latin1(units) => Units::Latin1(units),
+            Storage::Utf16(units) => Units::Utf16(units),
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.units().len()
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn clear(&mut self) {
+        match &mut self.0 {
+            Storage::Latin1(units) => units.clear(),
+            Storage::Utf16(_) => *self = Text::new(),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, unit: u16) {
+        match &mut self.0 {
+            Storage::Latin1(units) if unit <= 0xFF => units.push(unit as u8),
+            _ => self.widen().push(unit),
+        }
+    }
+
+    pub fn push_code_point(&mut self, point: u32) {
+        if let Some(offset) = point.checked_sub(0x10000) {
+            self.push(0xD800 + (offset >> 10) as u16);
+            self.push(0xDC00 + (offset & 0x3FF) as u16);
+        } else {
+            self.push(point as u16);
+        }
+    }
+
+    #[inline]
+    pub fn push_units(&mut self, more: Units) {
+        match (&mut self.0, more) {
+            (Storage::Latin1(units), Units::Latin1(more)) => units.extend_from_slice(more),
+            (Storage::Utf16(units), Units::Latin1(more)) => units.extend(more.iter().map(|unit| unit.unit())),
+            (Storage::Latin1(units), Units::Utf16(more)) if more.iter().all(|&unit| unit <= 0xFF) => {
+                units.extend(more.iter().map(|&unit| unit as u8));
+            }
+            (_, Units::Utf16(more)) => self.widen().extend_from_slice(more),
+        }
+    }
+
+    pub fn push_str(&mut self, text: &str) {
+        if text.is_ascii() {
+            self.push_units(Units::Latin1(text.as_bytes()));
+        } else {
+            text.encode_utf16().for_each(|unit| self.push(unit));
+        }
+    }
+
+    fn widen(&mut self) -> &mut Vec<u16> {
+        if let Storage::Latin1(units) = &self.0 {
+            self.0 = Storage::Utf16(units.iter().map(|unit| unit.unit()).collect());
+        }
+        let Storage::Utf16(units) = &mut self.0 else { unreachable!() };
+        units
+    }
+}
+
+impl From<&str> for Text {
+    fn from(source: &str) -> Text {
+        let mut text = Text::new();
+        text.push_str(source);
+        text
+    }
+}
+
+impl From<Units<'_>> for Text {
+    fn from(source: Units) -> Text {
+        let mut text = Text::new();
+        text.push_units(source);
+        text
+    }
+}
+
+impl fmt::Write for Text {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.push_str(text);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(&self.units(), out)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Debug::fmt(&self.units(), out)
+    }
+}
