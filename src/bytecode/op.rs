@@ -1,0 +1,296 @@
+//! The opcode table. A row gives an instruction's variant, its effects on registers and its printed form.
+
+use super::operand::{operand_effects, operand_type};
+use super::{CallFrame, ConstantId, Effect, Reg, SiteId, Span};
+
+macro_rules! opcodes {
+    ($($(#[$doc:meta])* $name:ident { $($field:ident: $role:ident),* $(,)? })*) => {
+        /// One instruction. Fields are laid out in order, so the narrow ones come first.
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[repr(u8)]
+        pub enum Op {
+            $($(#[$doc])* $name { $($field: operand_type!($role)),* }),*
+        }
+
+        impl Op {
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Op::$name { .. } => stringify!($name)),*
+                }
+            }
+
+            /// Reports the registers that the instruction reads and writes, and where it may jump.
+            pub fn effects(&self, visit: &mut dyn FnMut(Effect)) {
+                match *self {
+                    $(Op::$name { $($field),* } => { $(operand_effects!($role, $field, visit);)* })*
+                }
+            }
+        }
+    };
+}
+
+opcodes! {
+    Move { dst: Out, src: In }
+    LoadInt { dst: Out, value: i32 }
+    LoadBool { value: bool, dst: Out }
+    LoadUndefined { dst: Out }
+    LoadNull { dst: Out }
+    /// The marker of a binding that is not yet initialized, or of an elision in an array literal.
+    LoadHole { dst: Out }
+    /// A number, string or BigInt.
+    LoadConstant { dst: Out, constant: ConstantId }
+    /// Sets all the registers to `undefined`.
+    Clear { regs: Outs }
+    /// Throws a ReferenceError for the binding called `name` if `src` is the hole.
+    CheckInitialized { src: In, name: ConstantId }
+
+    Add { dst: Out, a: In, b: In }
+    Sub { dst: Out, a: In, b: In }
+    Mul { dst: Out, a: In, b: In }
+    Div { dst: Out, a: In, b: In }
+    Rem { dst: Out, a: In, b: In }
+    Pow { dst: Out, a: In, b: In }
+    And { dst: Out, a: In, b: In }
+    Or { dst: Out, a: In, b: In }
+    Xor { dst: Out, a: In, b: In }
+    Shl { dst: Out, a: In, b: In }
+    Sar { dst: Out, a: In, b: In }
+    Shr { dst: Out, a: In, b: In }
+    AddImm { dst: Out, a: In, imm: i32 }
+    SubImm { dst: Out, a: In, imm: i32 }
+    MulImm { dst: Out, a: In, imm: i32 }
+    DivImm { dst: Out, a: In, imm: i32 }
+    RemImm { dst: Out, a: In, imm: i32 }
+    AndImm { dst: Out, a: In, imm: i32 }
+    OrImm { dst: Out, a: In, imm: i32 }
+    XorImm { dst: Out, a: In, imm: i32 }
+    ShlImm { dst: Out, a: In, imm: i32 }
+    SarImm { dst: Out, a: In, imm: i32 }
+    ShrImm { dst: Out, a: In, imm: i32 }
+    /// ToNumeric, plus one.
+    Increment { dst: Out, src: In }
+    Decrement { dst: Out, src: In }
+    Negate { dst: Out, src: In }
+    BitNot { dst: Out, src: In }
+    Not { dst: Out, src: In }
+    ToNumber { dst: Out, src: In }
+    ToNumeric { dst: Out, src: In }
+    /// Templates are `ToString` and `Add`.
+    ToString { dst: Out, src: In }
+    /// Converts an object to a string or symbol, once, before a compound assignment. Primitives pass unchanged.
+    ToPropertyKey { dst: Out, src: In }
+    TypeOf { dst: Out, src: In }
+    /// `typeof src === "..."`.
+    IsType { kind: TypeName, dst: Out, src: In }
+    /// A comparison whose result is needed as a value.
+    Compare { comparison: Comparison, dst: Out, a: In, b: In }
+    InstanceOf { dst: Out, value: In, constructor: In }
+    HasProperty { dst: Out, key: In, object: In }
+
+    /// The header of a loop, whose instructions are exactly those from here up to `length` further on. Every
+    /// backward jump goes to a header, and no jump from outside enters a loop elsewhere. A loop with a simple
+    /// condition tests it once before the header and then at the bottom.
+    Loop { length: u32 }
+    Jump { target: Target }
+    /// Each conditional jump is taken if its test gives `when`.
+    JumpTruthy { when: bool, src: In, target: Target }
+    /// Tests for `null` or `undefined`; also serves `== null`.
+    JumpNullish { when: bool, src: In, target: Target }
+    JumpUndefined { when: bool, src: In, target: Target }
+    JumpNull { when: bool, src: In, target: Target }
+    JumpLt { when: bool, a: In, b: In, target: Target }
+    JumpLe { when: bool, a: In, b: In, target: Target }
+    JumpGt { when: bool, a: In, b: In, target: Target }
+    JumpGe { when: bool, a: In, b: In, target: Target }
+    JumpEq { when: bool, a: In, b: In, target: Target }
+    JumpStrictEq { when: bool, a: In, b: In, target: Target }
+    JumpLtImm { when: bool, a: In, imm: i32, target: Target }
+    JumpLeImm { when: bool, a: In, imm: i32, target: Target }
+    JumpGtImm { when: bool, a: In, imm: i32, target: Target }
+    JumpGeImm { when: bool, a: In, imm: i32, target: Target }
+    JumpEqImm { when: bool, a: In, imm: i32, target: Target }
+    JumpStrictEqImm { when: bool, a: In, imm: i32, target: Target }
+    /// Jumps forward through [`Bytecode::switches`](super::Bytecode::switches).
+    Switch { src: In, table: u32 }
+    /// In a frame made by a construct call, a result that is no object is replaced by `this`.
+    Return { src: In }
+    Throw { src: In }
+
+    /// Calls with `this` undefined.
+    Call { dst: Out, frame: PlainCall }
+    CallMethod { dst: Out, frame: MethodCall }
+    /// Makes `this` for a base constructor; a derived one gets the hole, and checks its own result.
+    Construct { dst: Out, frame: ConstructCall }
+    /// `new`: `Construct` with the callee as `new.target`.
+    New { dst: Out, frame: PlainCall }
+    /// The frame's one argument is an array without holes, which holds the real arguments.
+    CallSpread { dst: Out, frame: MethodCall }
+    ConstructSpread { dst: Out, frame: ConstructCall }
+    /// Boxes a primitive `this` in sloppy code, or replaces a nullish one with the global object.
+    CoerceThis { this: InOut }
+    LoadNewTarget { dst: Out }
+    /// An array of the arguments from index `skip` on. A function that needs both this and an `arguments` object
+    /// takes all its arguments this way first.
+    CollectArguments { dst: Out, skip: u16 }
+
+    /// A name that no scope declares: the realm's lexical declarations, then the global object.
+    GetGlobal { or_undefined: bool, dst: Out, site: SiteId }
+    SetGlobal { strict: bool, src: In, site: SiteId }
+    /// The scope that the callee closes over. A function keeps each scope of its own in a register.
+    LoadOuterScope { dst: Out }
+    /// `layout` indexes [`Bytecode::scopes`](super::Bytecode::scopes).
+    NewScope { dst: Out, parent: In, layout: u32 }
+    /// A copy of the scope for the next iteration of a `for` loop.
+    CloneScope { scope: InOut }
+    /// Reading the hole throws a ReferenceError.
+    GetScoped { dst: Out, scope: In, slot: u32 }
+    /// Overwriting the hole throws a ReferenceError, unless this is the `init`ialization.
+    SetScoped { init: bool, src: In, scope: In, slot: u32 }
+    /// As `GetScoped`, in the scope `depth` parents above the one that the callee closes over.
+    GetOuter { dst: Out, depth: u16, slot: u32 }
+    SetOuter { init: bool, src: In, depth: u16, slot: u32 }
+    /// `function` indexes [`Bytecode::functions`](super::Bytecode::functions). An arrow function finds `this`,
+    /// `new.target` and `arguments` in a scope, like any other variable, and so does a method its home object.
+    NewClosure { dst: Out, scope: In, function: u32 }
+
+    /// The site's name is never an array index.
+    GetProperty { dst: Out, object: In, site: SiteId }
+    /// `GetProperty` into `dst`, and the object into the next register: a call's callee and `this`.
+    GetMethod { dst: Out2, object: In, site: SiteId }
+    /// `GetProperty` for the name `length`.
+    GetLength { dst: Out, object: In, site: SiteId }
+    SetProperty { strict: bool, object: In, src: In, site: SiteId }
+    /// CreateDataPropertyOrThrow, for literals and class fields.
+    DefineProperty { object: In, src: In, site: SiteId }
+    GetElement { dst: Out, object: In, key: In }
+    GetElementImm { dst: Out, object: In, index: u32 }
+    SetElement { strict: bool, object: In, key: In, src: In }
+
+    /// An object literal whose `keys` (a `Constant::Keys`) take their values from the registers.
+    NewObject { dst: Out, values: Ins, keys: ConstantId }
+    /// The values may be holes.
+    NewArray { dst: Out, values: Ins }
+    /// Appends a value or a hole to an array literal that is long or has a spread.
+    AppendElement { array: In, src: In }
+    /// A fresh deep copy of a `Constant::Array` or `Constant::Object`, or a new `Constant::RegExp`.
+    NewLiteral { dst: Out, constant: ConstantId }
+
+    /// Starts `for-in`. The state is the object, its keys and a position.
+    ForInOpen { state: Out3, object: In }
+    /// Gives the next key, or jumps, leaving `undefined` in `dst`.
+    ForInNext { dst: Out, state: InOut3, done: Target }
+    /// GetIterator. The state is the iterator and its `next` method; for an array whose iteration is unmodified it
+    /// is the array and an int32 position. The state's first register is `undefined` once the iterator is done.
+    IteratorOpen { state: Out2, iterable: In }
+    /// IteratorStepValue: gives the next value, or jumps, leaving `undefined` in `dst`. It jumps at once if the
+    /// iterator is done already. An exception from here must not close the iterator, so no closing handler may
+    /// cover this instruction.
+    IteratorNext { dst: Out, state: InOut2, done: Target }
+    /// IteratorClose, unless the iterator is done. If `quiet`, errors are dropped, as when a throw is under way.
+    IteratorClose { quiet: bool, state: In2 }
+
+    /// Saves the frame in a generator or async function's `coroutine`, and returns `src` to whoever called or
+    /// resumed it. `Resume` always follows.
+    Suspend { coroutine: In, src: In }
+    /// Receives the value sent by the resumer in `dst`, and its [`ResumeMode`] as an int32 in the next register.
+    Resume { dst: Out2 }
+}
+
+const _: () = assert!(size_of::<Op>() == 12);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ResumeMode {
+    Next,
+    Throw,
+    Return,
+}
+
+/// The results of `typeof`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum TypeName {
+    Undefined,
+    Object,
+    Boolean,
+    Number,
+    String,
+    Symbol,
+    BigInt,
+    Function,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Comparison {
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Eq,
+    Ne,
+    StrictEq,
+    StrictNe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Pow,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Sar,
+    Shr,
+}
+
+/// The right operand of an instruction that has an immediate form.
+#[derive(Clone, Copy, Debug)]
+pub enum Right {
+    Reg(Reg),
+    Imm(i32),
+}
+
+impl Op {
+    /// Whether control can reach the next instruction from this one.
+    pub fn falls_through(&self) -> bool {
+        !matches!(self, Op::Jump { .. } | Op::Switch { .. } | Op::Return { .. } | Op::Throw { .. })
+    }
+
+    /// The operator, destination and operands of a binary instruction.
+    pub fn as_binary(&self) -> Option<(BinaryOp, Reg, Reg, Right)> {
+        macro_rules! forms {
+            ($($name:ident $immediate:ident),*) => {
+                match *self {
+                    $(Op::$name { dst, a, b } => Some((BinaryOp::$name, dst, a, Right::Reg(b))),
+                      Op::$immediate { dst, a, imm } => Some((BinaryOp::$name, dst, a, Right::Imm(imm))),)*
+                    Op::Pow { dst, a, b } => Some((BinaryOp::Pow, dst, a, Right::Reg(b))),
+                    _ => None,
+                }
+            };
+        }
+        forms!(Add AddImm, Sub SubImm, Mul MulImm, Div DivImm, Rem RemImm, And AndImm, Or OrImm, Xor XorImm,
+            Shl ShlImm, Sar SarImm, Shr ShrImm)
+    }
+
+    /// The comparison, operands, and the result on which a compare-and-branch instruction jumps.
+    pub fn as_compare_jump(&self) -> Option<(Comparison, Reg, Right, bool)> {
+        macro_rules! forms {
+            ($($comparison:ident $name:ident $immediate:ident),*) => {
+                match *self {
+                    $(Op::$name { when, a, b, .. } => Some((Comparison::$comparison, a, Right::Reg(b), when)),
+                      Op::$immediate { when, a, imm, .. } => Some((Comparison::$comparison, a, Right::Imm(imm), when)),)*
+                    _ => None,
+                }
+            };
+        }
+        forms!(Lt JumpLt JumpLtImm, Le JumpLe JumpLeImm, Gt JumpGt JumpGtImm, Ge JumpGe JumpGeImm,
+            Eq JumpEq JumpEqImm, StrictEq JumpStrictEq JumpStrictEqImm)
+    }
+}
