@@ -1,0 +1,50 @@
+//! Which characters a regular expression takes for the same when it ignores case.
+//!
+//! Characters with one canonical form are linked in a cycle of two to four, their *orbit*. Matching never needs the
+//! form itself: a set is closed by following the links, and two characters are equal if one leads to the other.
+
+use super::table::{Table, field};
+
+/// Runs of links: the first code point, the number of further ones, and where the first leads. The others follow in
+/// step, unless the first leads to its successor: then the run consists of neighbours that lead to each other.
+const FOLD_ORBITS: Table<7> = Table(include_bytes!("tables/fold_orbits.bin"));
+const UPPER_ORBITS: Table<7> = Table(include_bytes!("tables/upper_orbits.bin"));
+
+/// The two definitions of `Canonicalize`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CaseRule {
+    /// Simple case folding, under the flags `u` and `v`.
+    Fold,
+    /// Upper-casing within the basic plane, and never into ASCII.
+    Upper,
+}
+
+impl CaseRule {
+    /// The runs that overlap `low..=high`, as their first and last code point and the first one's link.
+    fn runs(self, low: u32, high: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+        let table = if self == CaseRule::Fold { FOLD_ORBITS } else { UPPER_ORBITS };
+        let decode = |row: &[u8; 7]| (field(&row[..3]), field(&row[..3]) + u32::from(row[3]), field(&row[4..]));
+        table.rows_from(low).iter().map(decode).take_while(move |run| run.0 <= high).filter(move |run| run.1 >= low)
+    }
+
+    /// The members of an orbit, starting with `point`.
+    pub fn orbit(self, point: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(point), move |&member| {
+            let (first, _, link) = self.runs(member, member).next()?;
+            let next = if link == first + 1 { first + ((member - first) ^ 1) } else { link + (member - first) };
+            (next != point).then_some(next)
+        })
+    }
+
+    /// Appends ranges that, together with `low..=high`, cover the next member of each orbit that meets it.
+    pub fn follow_links(self, low: u32, high: u32, out: &mut Vec<(u32, u32)>) {
+        for (first, last, link) in self.runs(low, high) {
+            let (from, to) = (low.max(first) - first, high.min(last) - first);
+            let paired = link == first + 1 && last > first;
+            let range = if paired { (first + (from & !1), first + (to | 1)) } else { (link + from, link + to) };
+            if range.0 < low || range.1 > high {
+                out.push(range);
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The normalization forms of UAX #15.
+
+use super::table::{Table, Varints};
+use super::{Text, Units};
+
+const COMBINING_CLASSES: Table<4> = Table(include_bytes!("tables/combining_classes.bin"));
+/// A code point and the offset of its mapping in [`DECOMPOSITIONS`].
+const DECOMPOSITION_INDEX: Table<5> = Table(include_bytes!("tables/decomposition_index.bin"));
+/// Twice the number of parts, plus one for a compatibility mapping; then the parts.
+const DECOMPOSITIONS: &[u8] = include_bytes!("tables/decompositions.bin");
+/// Two code points and their primary composite.
+const COMPOSITIONS: Table<9> = Table(include_bytes!("tables/compositions.bin"));
+
+// Hangul syllables are numbered by their leading consonant, vowel and optional trailing consonant.
+const SYLLABLES: std::ops::Range<u32> = 0xAC00..0xD7A4;
+const LEADS: std::ops::Range<u32> = 0x1100..0x1113;
+const VOWELS: std::ops::Range<u32> = 0x1161..0x1176;
+const NO_TRAIL: u32 = 0x11A7;
+const VOWEL_COUNT: u32 = 21;
+const TRAIL_COUNT: u32 = 28;
+
+/// No code point below this one has a combining class or composes with the one before it.
+const FIRST_MARK: u32 = 0x300;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum NormalForm {
+    Nfc,
+    Nfd,
+    Nfkc,
+    Nfkd,
+}
+
+impl NormalForm {
+    /// Whether `text` is so plain that it must be in this form.
+    pub fn trivially_holds(self, text: Units) -> bool {
+        let limit = if self == NormalForm::Nfc { FIRST_MARK } else { 0xA0 };
+        text.iter().all(|unit| u32::from(unit) < limit)
+    }
+
+    pub fn apply(self, text: Units) -> Text {
+        let mut points = decompose(text, matches!(self, NormalForm::Nfkc | NormalForm::Nfkd));
+        if matches!(self, NormalForm::Nfc | NormalForm::Nfkc) {
+            compose(&mut points);
+        }
+        let mut result = Text::with_capacity(points.len());
+        points.into_iter().for_each(|(point, _)| result.push_code_point(point));
+        result
+    }
+}
+
+/// The full decomposition in canonical order, each code point with its combining class.
+pub(super) fn decompose(text: Units, compatibility: bool) -> Vec<(u32, u8)> {
+    let mut points = Vec::with_capacity(text.len());
+    text.code_points().for_each(|point| decompose_point(point, compatibility, &mut points));
+    for marks in points.split_mut(|&(_, class)| class == 0) {
+        marks.sort_by_key(|&(_, class)| class);
+    }
+    points
+}
+
+fn decompose_point(point: u32, compatibility: bool, out: &mut Vec<(u32, u8)>) {
+    if point < 0xA0 {
+        return out.push((point, 0));
+    }
+    if SYLLABLES.contains(&point) {
+        let (pair, trail) = ((point - SYLLABLES.start) / TRAIL_COUNT, (point - SYLLABLES.start) % TRAIL_COUNT);
+        out.extend([(LEADS.start + pair / VOWEL_COUNT, 0), (VOWELS.start + pair % VOWEL_COUNT, 0)]);
+        return out.extend((trail != 0).then_some((NO_TRAIL + trail, 0)));
+    }
+    let mut mapping = Varints(DECOMPOSITION_INDEX.find([point]).map_or(&[], |at| &DECOMPOSITIONS[at as usize..]));
+    match mapping.next() {
+        Some(header) if compatibility || header & 1 == 0 => {
+            mapping.take(header as usize >> 1).for_each(|part| decompose_point(part, compatibility, out));
+        }
+        _ => out.push((point, COMBINING_CLASSES.step(point))),
+    }
+}
+
+fn compose(points: &mut Vec<(u32, u8)>) {
+    let (mut kept, mut starter) = (0, None::<usize>);
+    for index in 0..points.len() {
+        let (point, class) = points[index];
+        if let Some(starter) = starter
+            && point >= FIRST_MARK
+            && (starter + 1 == kept || points[kept - 1].1 < class)
+            && let Some(composite) = composite(points[starter].0, point)
+        {
+            points[starter].0 = composite;
+            continue;
+        }
+        if class == 0 {
+            starter = Some(kept);
+        }
+        points[kept] = (point, class);
+        kept += 1;
+    }
+    points.truncate(kept);
+}
+
+fn composite(first: u32, second: u32) -> Option<u32> {
+    if LEADS.contains(&first) && VOWELS.contains(&second) {
+        Some(SYLLABLES.start + ((first - LEADS.start) * VOWEL_COUNT + second - VOWELS.start) * TRAIL_COUNT)
+    } else if SYLLABLES.contains(&first) && (NO_TRAIL + 1..NO_TRAIL + TRAIL_COUNT).contains(&second) {
+        (first - SYLLABLES.start).is_multiple_of(TRAIL_COUNT).then_some(first + second - NO_TRAIL)
+    } else {
+        COMPOSITIONS.find([first, second])
+    }
+}
