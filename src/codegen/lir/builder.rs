@@ -1,0 +1,661 @@
+//! Emits instructions through the forward filters.
+
+use super::graph::{BlockData, Span};
+use super::knowledge::{Fact, Knowledge, hash, hash_address};
+use super::{
+    Access, Address, Alias, Block, Boxing, Class, Cond, Effects, Exit, FloatCond, Graph, Helper, Kind, Mem, Op, Range,
+    Table, Type, Val, Vals, fold,
+};
+
+/// Which forward filters run.
+#[derive(Clone, Copy, Debug)]
+pub struct Filters {
+    /// Operations on constants.
+    pub fold: bool,
+    /// Identities, strength reduction, and the cancelling of boxes.
+    pub algebra: bool,
+    /// Operations on doubles and `I64`s that `I32`s can do.
+    pub narrow: bool,
+    /// Common subexpressions.
+    pub cse: bool,
+    /// Ranges and kinds, from operations and from earlier guards.
+    pub facts: bool,
+    /// Repeated loads, loads of stored values, and needless stores and barriers.
+    pub memory: bool,
+}
+
+impl Filters {
+    pub const ALL: Filters = Filters { fold: true, algebra: true, narrow: true, cse: true, facts: true, memory: true };
+    pub const NONE: Filters =
+        Filters { fold: false, algebra: false, narrow: false, cse: false, facts: false, memory: false };
+}
+
+/// How control reaches a block.
+#[derive(Clone, Copy, Default)]
+struct Incoming {
+    /// A predecessor, once one has been emitted.
+    from: Option<Block>,
+    is_reachable: bool,
+}
+
+/// Builds one graph at a time, and keeps its buffers for the next.
+///
+/// One block is open at a time, from `start` to its terminator. A block with one predecessor starts with all that was
+/// known at the end of that predecessor, whenever it is started, so a tree of blocks can be emitted in any order.
+pub struct Builder {
+    pub(super) graph: Graph,
+    pub(super) known: Knowledge,
+    pub(super) boxing: Boxing,
+    filters: Filters,
+    incoming: Vec<Incoming>,
+    open: Option<Block>,
+    source: u32,
+}
+
+impl Builder {
+    /// Allocates nothing. Call `begin` before emitting.
+    pub fn new(boxing: Boxing, filters: Filters) -> Builder {
+        let (graph, known) = Default::default();
+        Builder { graph, known, boxing, filters, incoming: Vec::new(), open: None, source: 0 }
+    }
+
+    /// Drops the graph so far, and opens the entry block of a new one. A function entry has no parameters.
+    pub fn begin(&mut self, params: &[Type]) -> Vals {
+        self.graph.clear();
+        self.known.clear();
+        self.incoming.clear();
+        self.open = None;
+        self.source = 0;
+        let entry = self.add_block(params, false);
+        self.incoming[entry.index()].is_reachable = true;
+        self.append(Op::Context, Type::I64, &[]);
+        self.append(Op::Frame, Type::I64, &[]);
+        self.open_block(entry, entry)
+    }
+
+    /// The graph so far. Clone it to keep it.
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// The index that the next instruction will have.
+    pub fn position(&self) -> Val {
+        self.graph.vals().end
+    }
+
+    /// Tags the instructions that follow with a source position, which means nothing to the back end.
+    pub fn set_source(&mut self, source: u32) {
+        self.source = source;
+    }
+
+    pub fn ty(&self, val: Val) -> Type {
+        self.graph.ty(val)
+    }
+
+    /// The bits of a value, if it is known to be a constant here.
+    #[inline]
+    pub fn constant_bits(&self, val: Val) -> Option<u64> {
+        self.graph.constant(val).or_else(|| self.range(val).single().map(|n| self.ty(val).mask(n as u64)))
+    }
+
+    /// What is known here of an integer.
+    #[inline]
+    pub fn range(&self, val: Val) -> Range {
+        self.known.fact(val).range
+    }
+
+    /// Whether a boxed value has a kind, if that is known here.
+    pub fn known_kind(&self, val: Val, kind: Kind) -> Option<bool> {
+        let forms = self.known.fact(val).forms;
+        if forms & kind.forms() == 0 { Some(false) } else { (forms & !kind.forms() == 0).then_some(true) }
+    }
+
+    /// Whether a condition is true, if that is known here.
+    pub fn known_truth(&self, cond: Val) -> Option<bool> {
+        Range::decide(Cond::Ne, self.range(cond), Range::only(0))
+    }
+
+    /// An available instruction that computes exactly this.
+    #[inline]
+    pub fn find(&self, op: Op, args: &[Val]) -> Option<Val> {
+        self.known.find(hash(&op, args), |val| *self.graph.op(val) == op && self.graph.args(val) == args)
+    }
+}
+
+/// Blocks.
+impl Builder {
+    /// A block that will have one predecessor.
+    pub fn new_block(&mut self) -> Block {
+        self.add_block(&[], false)
+    }
+
+    /// A block that any number of `Jump`s may reach.
+    pub fn new_join(&mut self, params: &[Type]) -> Block {
+        self.add_block(params, true)
+    }
+
+    /// Moves a block, and those that only it leads to, out of line.
+    pub fn mark_cold(&mut self, block: Block) {
+        self.graph.blocks[block.index()].is_cold = true;
+    }
+
+    /// Whether an edge that can be taken leads to the block so far. A branch on a known condition has only one edge.
+    /// A block that nothing leads to need not be started.
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.incoming[block.index()].is_reachable
+    }
+
+    pub fn current_block(&self) -> Option<Block> {
+        self.open
+    }
+
+    /// Opens a block and gives its parameters. A join knows only what the entry block computed and guarded.
+    pub fn start(&mut self, block: Block) -> Vals {
+        let Incoming { from: Some(parent), .. } = self.incoming[block.index()] else {
+            return self.start_dominated(block, Block::ENTRY);
+        };
+        if self.graph.is_join(block) {
+            return self.start_dominated(block, Block::ENTRY);
+        }
+        let params = self.open_block(block, parent);
+        let terminator = self.graph.terminator(parent);
+        if let Op::Branch(then, _) = *self.graph.op(terminator) {
+            self.assume(self.graph.args(terminator)[0], block == then);
+        }
+        params
+    }
+
+    /// Opens a join that every path reaches through `dominator`. It knows what that block knew, except about memory.
+    pub fn start_dominated(&mut self, block: Block, dominator: Block) -> Vals {
+        let params = self.open_block(block, dominator);
+        self.known.forget_memory(params.start);
+        params
+    }
+
+    fn add_block(&mut self, params: &[Type], is_join: bool) -> Block {
+        let param_types = Span::append(&mut self.graph.types, params);
+        let insts = Vals { start: Val(0), end: Val(0) };
+        self.graph.blocks.push(BlockData { insts, param_types, is_join, is_cold: false });
+        self.incoming.push(Incoming::default());
+        self.known.add_block();
+        Block(self.incoming.len() as u32 - 1)
+    }
+
+    fn open_block(&mut self, block: Block, parent: Block) -> Vals {
+        debug_assert!(self.open.is_none(), "the open block has no terminator");
+        debug_assert_eq!(self.graph.span(block).end, Val(0), "a block is started once");
+        self.open = Some(block);
+        self.known.enter(block, parent);
+        self.graph.blocks[block.index()].insts = Vals { start: self.position(), end: self.position() };
+        for index in 0..self.graph.param_types(block).len() {
+            self.append(Op::Param, self.graph.param_types(block)[index], &[]);
+        }
+        self.graph.params(block)
+    }
+
+    fn terminate(&mut self, op: Op, args: &[Val]) -> Val {
+        let val = self.append(op, Type::Void, args);
+        let block = self.open.take().expect("a terminator ends an open block");
+        let is_reachable = self.is_reachable(block);
+        for successor in self.graph.successors(block) {
+            let incoming = &mut self.incoming[successor.index()];
+            *incoming = Incoming { from: Some(block), is_reachable: is_reachable || incoming.is_reachable };
+        }
+        val
+    }
+
+    /// Makes a target for a conditional edge, with a block that jumps on if the target is a join.
+    fn edge_to(&mut self, target: Block) -> Block {
+        if self.graph.is_join(target) { self.new_block() } else { target }
+    }
+
+    pub fn jump(&mut self, target: Block, args: &[Val]) {
+        self.emit(Op::Jump(target), args);
+    }
+
+    /// A target that is a join must have no parameters.
+    pub fn branch(&mut self, cond: Val, then: Block, otherwise: Block) {
+        let edges = [(self.edge_to(then), then), (self.edge_to(otherwise), otherwise)];
+        self.emit(Op::Branch(edges[0].0, edges[1].0), &[cond]);
+        for (edge, target) in edges {
+            if edge != target && self.incoming[edge.index()].from.is_some() {
+                self.start(edge);
+                self.jump(target, &[]);
+            }
+        }
+    }
+
+    /// Goes to `cases[index]`, or to `default` for any other index. No target is a join; one may be named many times.
+    pub fn switch(&mut self, index: Val, cases: &[Block], default: Block) {
+        let table = self.new_table(&[cases, &[default]].concat());
+        self.emit(Op::Switch(table), &[index]);
+    }
+
+    /// The last target is the default.
+    pub fn new_table(&mut self, targets: &[Block]) -> Table {
+        Table(Span::append(&mut self.graph.targets, targets))
+    }
+
+    /// An exit, which several guards may share. Its values are `I64`s.
+    pub fn new_exit(&mut self, id: u32, snapshot: &[Val]) -> Exit {
+        self.graph.push_exit(id, snapshot)
+    }
+
+    pub fn exit(&mut self, exit: Exit) {
+        self.emit(Op::Exit(exit), &[]);
+    }
+
+    pub fn ret(&mut self, value: Val) {
+        self.emit(Op::Return, &[value]);
+    }
+
+    pub fn tail_jump(&mut self, address: Val) {
+        self.emit(Op::TailJump, &[address]);
+    }
+}
+
+/// Shorthands for `emit`.
+impl Builder {
+    /// A constant with these bits. It is available in every block.
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Val {
+        let op = Op::Const(ty.mask(bits));
+        let hash = hash(&op, &[]);
+        self.known.find(hash, |val| *self.graph.op(val) == op && self.ty(val) == ty).unwrap_or_else(|| {
+            let val = self.append(op, ty, &[]);
+            self.known.file(val, hash);
+            val
+        })
+    }
+
+    pub fn i32(&mut self, value: i32) -> Val {
+        self.constant(Type::I32, value as u64)
+    }
+
+    pub fn i64(&mut self, value: i64) -> Val {
+        self.constant(Type::I64, value as u64)
+    }
+
+    pub fn u64(&mut self, value: u64) -> Val {
+        self.constant(Type::I64, value)
+    }
+
+    pub fn f64(&mut self, value: f64) -> Val {
+        self.constant(Type::F64, value.to_bits())
+    }
+
+    pub fn input(&mut self) -> Val {
+        self.emit(Op::Input, &[])
+    }
+
+    pub fn unary(&mut self, op: Op, a: Val) -> Val {
+        self.emit(op, &[a])
+    }
+
+    pub fn binary(&mut self, op: Op, a: Val, b: Val) -> Val {
+        self.emit(op, &[a, b])
+    }
+
+    /// An integer operation whose second operand is a constant of the type that it needs.
+    pub fn binary_imm(&mut self, op: Op, a: Val, b: i64) -> Val {
+        let ty = if matches!(op, Op::Shl | Op::Shr | Op::Sar | Op::Rol) { Type::I32 } else { self.ty(a) };
+        let b = self.constant(ty, b as u64);
+        self.binary(op, a, b)
+    }
+
+    /// An `Add`, `Sub` or `Mul` that takes the exit if it overflows.
+    pub fn checked(&mut self, op: Op, a: Val, b: Val, exit: Exit) -> Val {
+        let overflows = self.binary(op.overflow_predicate().expect("an operation that can overflow"), a, b);
+        self.guard(overflows, false, exit);
+        self.binary(op, a, b)
+    }
+
+    pub fn cmp(&mut self, cond: Cond, a: Val, b: Val) -> Val {
+        self.binary(Op::Cmp(cond), a, b)
+    }
+
+    pub fn fcmp(&mut self, cond: FloatCond, a: Val, b: Val) -> Val {
+        self.binary(Op::FCmp(cond), a, b)
+    }
+
+    /// The opposite of a condition.
+    pub fn negate(&mut self, cond: Val) -> Val {
+        self.binary_imm(Op::Cmp(Cond::Eq), cond, 0)
+    }
+
+    pub fn select(&mut self, cond: Val, then: Val, otherwise: Val) -> Val {
+        self.emit(Op::Select, &[cond, then, otherwise])
+    }
+
+    pub fn is(&mut self, kind: Kind, value: Val) -> Val {
+        self.unary(Op::Is(kind), value)
+    }
+
+    pub fn unbox(&mut self, kind: Kind, value: Val) -> Val {
+        self.unary(Op::Unbox(kind), value)
+    }
+
+    pub fn boxed(&mut self, kind: Kind, value: Val) -> Val {
+        self.unary(Op::Box(kind), value)
+    }
+
+    pub fn load(&mut self, mem: Mem, alias: Alias, base: Val, disp: i32) -> Val {
+        self.emit(Op::Load(Access::new(mem, alias, disp)), &[base])
+    }
+
+    /// Loads element `index` of an array of `mem` that starts at `base + disp`.
+    pub fn load_element(&mut self, mem: Mem, alias: Alias, base: Val, index: Val, disp: i32) -> Val {
+        self.emit(Op::Load(Access::new(mem, alias, disp)), &[base, index])
+    }
+
+    pub fn store(&mut self, mem: Mem, alias: Alias, base: Val, disp: i32, value: Val) {
+        self.emit(Op::Store(Access::new(mem, alias, disp)), &[value, base]);
+    }
+
+    pub fn store_element(&mut self, mem: Mem, alias: Alias, base: Val, index: Val, disp: i32, value: Val) {
+        self.emit(Op::Store(Access::new(mem, alias, disp)), &[value, base, index]);
+    }
+
+    pub fn alloc(&mut self, bytes: u32) -> Val {
+        self.emit(Op::Alloc(bytes), &[])
+    }
+
+    /// Sums and shifts that compute `slot` stay off the fast path.
+    pub fn barrier(&mut self, owner: Val, value: Val, slot: Option<Val>) {
+        let slot = slot.unwrap_or_else(|| self.u64(0));
+        self.emit(Op::Barrier, &[owner, value, slot]);
+    }
+
+    pub fn call(&mut self, helper: &'static Helper, args: &[Val]) -> Val {
+        self.emit(Op::Call(helper), args)
+    }
+
+    pub fn call_trace(&mut self, address: Val, frame_offset: i32) -> Val {
+        self.emit(Op::CallTrace(frame_offset), &[address])
+    }
+
+    /// Gives the guard, or `None` if it cannot fail and was dropped.
+    pub fn guard(&mut self, cond: Val, expected: bool, exit: Exit) -> Option<Val> {
+        Some(self.emit(Op::Guard(expected, exit), &[cond])).filter(|&val| val != Val::NONE)
+    }
+
+    pub fn tick(&mut self, counter: Val, exit: Exit) {
+        self.emit(Op::Tick(exit), &[counter]);
+    }
+}
+
+/// The filters.
+impl Builder {
+    /// Emits any operation but a constant or a parameter. Gives a value that is equal to its result, or `Val::NONE` if
+    /// it has no result and was dropped.
+    pub fn emit(&mut self, op: Op, args: &[Val]) -> Val {
+        debug_assert!(self.open.is_some(), "no block is open");
+        let ty = op.result_type(|index| self.ty(args[index]));
+        match op {
+            Op::Context => Val::CONTEXT,
+            Op::Frame => Val::FRAME,
+            Op::Const(_) | Op::Param => unreachable!("made by `constant` and `start`"),
+            Op::Load(_) | Op::Store(_) => self.emit_access(op, ty, args),
+            Op::Guard(expected, exit) => {
+                let (cond, expected) = self.bare_condition(args[0], expected);
+                if self.filters.fold && self.known_truth(cond) == Some(expected) {
+                    return Val::NONE;
+                }
+                let val = self.append(Op::Guard(expected, exit), ty, &[cond]);
+                self.assume(cond, expected);
+                val
+            }
+            Op::Branch(then, otherwise) => {
+                let (cond, sense) = self.bare_condition(args[0], true);
+                let (then, otherwise) = if sense { (then, otherwise) } else { (otherwise, then) };
+                match self.known_truth(cond).filter(|_| self.filters.fold) {
+                    Some(truth) => self.terminate(Op::Jump(if truth { then } else { otherwise }), &[]),
+                    None => self.terminate(Op::Branch(then, otherwise), &[cond]),
+                }
+            }
+            Op::Switch(table) if self.filters.fold && self.constant_bits(args[0]).is_some() => {
+                let targets = self.graph.table(table);
+                let index = self.constant_bits(args[0]).map_or(0, |bits| bits as usize).min(targets.len() - 1);
+                self.terminate(Op::Jump(targets[index]), &[])
+            }
+            Op::Barrier if self.filters.memory && self.needs_no_barrier(args[0], args[1]) => Val::NONE,
+            Op::Call(Helper { effects: Effects::Pure, .. }) => self.merge_or_append(op, ty, args),
+            _ => match op.class() {
+                Class::Pure | Class::Guarded => self.emit_pure(op, ty, args),
+                Class::Terminator => self.terminate(op, args),
+                _ => {
+                    let val = self.append(op, ty, args);
+                    if op.does_anything() {
+                        self.known.forget_memory(val);
+                    } else if let Op::Call(Helper { effects: Effects::Writes(_), .. }) = op {
+                        self.known.note_write(val);
+                    }
+                    val
+                }
+            },
+        }
+    }
+
+    /// Tells the filters that a condition has this value from here on, without checking it. A replay forgets this.
+    pub fn assume(&mut self, cond: Val, truth: bool) {
+        if !self.filters.facts {
+            return;
+        }
+        let (cond, truth) = self.bare_condition(cond, truth);
+        self.narrow_range(cond, if truth { Cond::Ne } else { Cond::Eq }, Range::only(0));
+        match (*self.graph.op(cond), self.graph.args(cond)) {
+            (Op::Cmp(test), &[a, b]) => {
+                let test = if truth { test } else { test.negated() };
+                self.narrow_range(a, test, self.range(b));
+                self.narrow_range(b, test.swapped(), self.range(a));
+            }
+            (Op::Is(kind), &[value]) => {
+                let fact = self.known.fact(value);
+                let forms = fact.forms & if truth { kind.forms() } else { !kind.forms() };
+                self.known.learn(value, Fact { forms, ..fact });
+            }
+            _ => {}
+        }
+    }
+
+    /// Tells the filters that an integer lies in a range from here on, without checking it. A replay forgets this.
+    pub fn assume_range(&mut self, val: Val, range: Range) {
+        if self.filters.facts {
+            self.narrow_range(val, Cond::Eq, range);
+        }
+    }
+
+    fn narrow_range(&mut self, val: Val, cond: Cond, other: Range) {
+        let fact = self.known.fact(val);
+        if let Some(range) = fact.range.given(cond, other) {
+            self.known.learn(val, Fact { range, ..fact });
+        }
+    }
+
+    /// Strips comparisons with zero from a condition that is only tested.
+    fn bare_condition(&self, mut cond: Val, mut sense: bool) -> (Val, bool) {
+        while let (Op::Cmp(test @ (Cond::Eq | Cond::Ne)), &[inner, zero]) =
+            (*self.graph.op(cond), self.graph.args(cond))
+            && self.filters.algebra
+            && self.ty(inner) == Type::I32
+            && self.graph.constant(zero) == Some(0)
+        {
+            (cond, sense) = (inner, sense == (test == Cond::Ne));
+        }
+        (cond, sense)
+    }
+
+    fn needs_no_barrier(&self, owner: Val, value: Val) -> bool {
+        matches!(self.graph.op(value), Op::Box(_))
+            || self.known_kind(value, Kind::Cell) == Some(false)
+            || (matches!(self.graph.op(owner), Op::Alloc(_)) && self.known.is_recent(owner))
+    }
+
+    fn emit_pure(&mut self, mut op: Op, ty: Type, operands: &[Val]) -> Val {
+        let (mut buffer, mut bits) = ([Val::NONE; 3], [0; 3]);
+        let args = &mut buffer[..operands.len()];
+        let mut constants = 0;
+        for (index, &operand) in operands.iter().enumerate() {
+            args[index] = operand;
+            if let Some(known) = self.constant_bits(operand).filter(|_| self.filters.fold) {
+                if self.graph.constant(operand).is_none() {
+                    args[index] = self.constant(self.ty(operand), known);
+                }
+                bits[index] = known;
+                constants += 1;
+            }
+        }
+        if constants == args.len()
+            && let Some(result) = fold(&op, self.ty(args[0]), &bits[..constants], &self.boxing)
+        {
+            return self.constant(ty, result);
+        }
+        // Order the operands, constants last, so that equal expressions look alike.
+        if let [a, b] = args
+            && self.filters.algebra
+            && (self.graph.constant(*a).is_some(), *a) > (self.graph.constant(*b).is_some(), *b)
+        {
+            if let Op::Cmp(cond) = op {
+                op = Op::Cmp(cond.swapped());
+                std::mem::swap(a, b);
+            } else if op.is_commutative() {
+                std::mem::swap(a, b);
+            }
+        }
+        if self.filters.algebra
+            && let Some(simpler) = self.simplify(op, ty, args)
+        {
+            return simpler;
+        }
+        if self.filters.narrow
+            && let Some(narrower) = self.narrow(op, args)
+        {
+            return narrower;
+        }
+        self.merge_or_append(op, ty, args)
+    }
+
+    fn merge_or_append(&mut self, op: Op, ty: Type, args: &[Val]) -> Val {
+        let fact = self.derive_fact(&op, ty, args);
+        if let Some(only) = fact.range.single() {
+            return self.constant(ty, only as u64);
+        }
+        let hash = hash(&op, args);
+        if self.filters.cse
+            && let Some(val) = self.known.find(hash, |val| *self.graph.op(val) == op && self.graph.args(val) == args)
+        {
+            if let Some(range) = self.range(val).intersection(fact.range) {
+                self.assume_range(val, range);
+            }
+            return val;
+        }
+        let val = self.push(op, ty, args, fact);
+        self.known.file(val, hash);
+        val
+    }
+
+    fn emit_access(&mut self, op: Op, ty: Type, args: &[Val]) -> Val {
+        let address = Address::of(&op, args).expect("a load or a store");
+        let Access { mem, alias, .. } = address.access;
+        if !self.filters.memory || alias == Alias::VOLATILE {
+            return self.append(op, ty, args);
+        }
+        if let Some(earlier) = self.known.last_access(&self.graph, &address) {
+            match (op, *self.graph.op(earlier)) {
+                (Op::Load(_), Op::Load(loaded)) if loaded.mem == mem => return earlier,
+                (Op::Load(_), Op::Store(stored)) if (stored.mem.loaded_type() == Type::F64) == (ty == Type::F64) => {
+                    return self.as_loaded(mem, self.graph.args(earlier)[0]);
+                }
+                // Going through a double quiets a single-precision signalling NaN, so that store does change the bytes.
+                (Op::Store(_), Op::Load(_)) if args[0] == earlier && mem != Mem::F32 => return Val::NONE,
+                (Op::Store(_), Op::Store(_)) if args[0] == self.graph.args(earlier)[0] => return Val::NONE,
+                _ => {}
+            }
+        }
+        let val = self.append(op, ty, args);
+        self.known.file(val, hash_address(&address));
+        if ty == Type::Void && alias != Alias::IMMUTABLE {
+            self.known.note_write(val);
+        }
+        val
+    }
+
+    /// What a load of `mem` gives after `value` was stored in the same bytes.
+    pub fn as_loaded(&mut self, mem: Mem, mut value: Val) -> Val {
+        if mem.size() < 8 && self.ty(value) == Type::I64 {
+            value = self.unary(Op::Truncate, value);
+        }
+        match mem {
+            Mem::I8 => self.unary(Op::SignExtend8, value),
+            Mem::I16 => self.unary(Op::SignExtend16, value),
+            Mem::U8 | Mem::U16 => self.binary_imm(Op::And, value, Range::loaded(mem).hi),
+            Mem::U31 => {
+                self.assume_range(value, Range::loaded(mem));
+                value
+            }
+            Mem::U32 => self.unary(Op::ZeroExtend, value),
+            Mem::F32 => self.unary(Op::FRoundToF32, value),
+            Mem::I32 | Mem::I64 | Mem::F64 => value,
+        }
+    }
+
+    /// What the operation and the facts about its operands say of its result.
+    fn derive_fact(&self, op: &Op, ty: Type, args: &[Val]) -> Fact {
+        let mut fact = Fact::of_type(ty);
+        if let (Op::Const(bits), true) = (*op, ty.is_int()) {
+            let kind =
+                [Kind::Int32, Kind::Double, Kind::Bool, Kind::Cell].into_iter().find(|&k| self.boxing.is(k, bits));
+            return Fact { range: Range::only(ty.signed(bits)), forms: kind.map_or(Kind::OTHER_FORM, Kind::forms) };
+        }
+        if !self.filters.facts || !ty.is_int() {
+            return fact;
+        }
+        let inputs = if *op == Op::Select { &args[1..] } else { args };
+        let input = |index: usize| inputs.get(index).map_or(fact, |&arg| self.known.fact(arg));
+        let (a, b) = (input(0), input(1));
+        fact.range = Range::of(op, ty, a.range, b.range);
+        match *op {
+            Op::Box(kind) => fact.forms = kind.forms(),
+            Op::Alloc(_) => fact.forms = Kind::Cell.forms(),
+            Op::Select => fact.forms = a.forms | b.forms,
+            Op::Is(kind) => {
+                fact.range = self.known_kind(args[0], kind).map_or(Range::BOOL, |is| Range::only(is.into()))
+            }
+            Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => {
+                let full = Range::full(self.ty(args[0]));
+                if Range::arithmetic(op, a.range, b.range).is_some_and(|exact| exact.within(full)) {
+                    fact.range = Range::only(0);
+                }
+            }
+            Op::Add | Op::Sub | Op::Mul if fact.range == Range::full(ty) && self.cannot_overflow(op, args) => {
+                let exact = Range::arithmetic(op, a.range, b.range);
+                fact.range = exact.and_then(|exact| exact.intersection(fact.range)).unwrap_or(fact.range);
+            }
+            Op::Cmp(cond) => {
+                let opposite = self.find(Op::Cmp(cond.negated()), args).and_then(|other| self.known_truth(other));
+                fact.range = opposite.map_or(fact.range, |truth| Range::only((!truth).into()));
+            }
+            _ => {}
+        }
+        fact
+    }
+
+    /// Whether a guard has shown that this operation does not overflow.
+    pub(super) fn cannot_overflow(&self, op: &Op, args: &[Val]) -> bool {
+        let predicate = op.overflow_predicate().and_then(|predicate| self.find(predicate, args));
+        predicate.is_some_and(|overflows| self.known_truth(overflows) == Some(false))
+    }
+
+    fn append(&mut self, op: Op, ty: Type, args: &[Val]) -> Val {
+        self.push(op, ty, args, self.derive_fact(&op, ty, args))
+    }
+
+    #[inline]
+    fn push(&mut self, op: Op, ty: Type, args: &[Val], fact: Fact) -> Val {
+        let val = self.graph.push(op, ty, args, self.source);
+        self.known.define(fact, op.is_floating());
+        if let Some(block) = self.open {
+            self.graph.blocks[block.index()].insts.end = self.position();
+        }
+        val
+    }
+}

@@ -1,0 +1,25 @@
+//! LIR: typed SSA with blocks and block parameters, in flat append-only arrays.
+//!
+//! A [`Graph`] is made by a [`Builder`], which runs the forward filters on each instruction as it arrives. A graph is
+//! never edited: a pass copies it through another builder with a [`Replay`], and so gets those filters for free.
+
+mod builder;
+mod fold;
+mod graph;
+mod knowledge;
+mod layout;
+mod memory;
+mod narrow;
+mod op;
+mod range;
+mod replay;
+mod simplify;
+
+pub use builder::{Builder, Filters};
+pub use fold::{CANONICAL_NAN, fold, wrap_to_i32};
+pub use graph::{Block, Exit, Graph, Inst, Table, Val, Vals};
+pub use layout::{Boxing, Kind, Layout};
+pub use memory::{Access, Address, Alias, Effects, Helper, Mem};
+pub use op::{Class, Cond, FloatCond, Op, Type};
+pub use range::Range;
+pub use replay::Replay;
