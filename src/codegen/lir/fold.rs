@@ -1,14 +1,10 @@
 //! The meaning of each pure operation, shared by the constant folder and the evaluator.
 
 use super::{Boxing, Cond, FloatCond, Op, Type};
+use crate::number;
 
 /// The bits of the NaN that `Canonicalize` gives.
 pub const CANONICAL_NAN: u64 = 0x7ff8_0000_0000_0000;
-
-/// Rounds toward zero, modulo 2^32.
-pub fn wrap_to_i32(x: f64) -> i32 {
-    (x % 4_294_967_296.0) as i64 as i32
-}
 
 /// Applies `op` to the bits of its operands, of which the first has type `ty`. Gives `None` for an operation that is
 /// not a function of its operands, and for a division that would trap.
@@ -52,9 +48,8 @@ pub fn fold(op: &Op, ty: Type, operands: &[u64], boxing: &Boxing) -> Option<u64>
         Op::FSub => (x - y).to_bits(),
         Op::FMul => (x * y).to_bits(),
         Op::FDiv => (x / y).to_bits(),
-        Op::FMin | Op::FMax if x.is_nan() || y.is_nan() => CANONICAL_NAN,
-        Op::FMin => std::cmp::min_by(x, y, f64::total_cmp).to_bits(),
-        Op::FMax => std::cmp::max_by(x, y, f64::total_cmp).to_bits(),
+        Op::FMin => number::min(x, y).to_bits(),
+        Op::FMax => number::max(x, y).to_bits(),
         Op::FNeg => (-x).to_bits(),
         Op::FAbs => x.abs().to_bits(),
         Op::FSqrt => x.sqrt().to_bits(),
@@ -69,7 +64,7 @@ pub fn fold(op: &Op, ty: Type, operands: &[u64], boxing: &Boxing) -> Option<u64>
         Op::FloatToI32 => 1 << 31,
         Op::FloatToI64 if x < 9_223_372_036_854_775_808.0 => x as i64 as u64,
         Op::FloatToI64 => 1 << 63,
-        Op::WrapToI32 => (wrap_to_i32(x) as u32).into(),
+        Op::WrapToI32 => (number::to_int32(x) as u32).into(),
         Op::Cmp(cond) => compare(cond, sa, sb).into(),
         Op::FCmp(cond) => compare_floats(cond, x, y).into(),
         Op::Is(kind) => boxing.is(kind, a).into(),

@@ -16,7 +16,7 @@ mod replay;
 mod simplify;
 
 pub use builder::{Builder, Filters};
-pub use fold::{CANONICAL_NAN, fold, wrap_to_i32};
+pub use fold::{CANONICAL_NAN, fold};
 pub use graph::{Block, Exit, Graph, Inst, Table, Val, Vals};
 pub use layout::{Boxing, Kind, Layout};
 pub use memory::{Access, Address, Alias, Effects, Helper, Mem};
