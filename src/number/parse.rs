@@ -8,22 +8,26 @@ pub fn digit_value(byte: u8) -> u32 {
     char::from(byte).to_digit(36).unwrap_or(u32::MAX)
 }
 
-/// StringToNumber.
-pub fn parse(ascii: &[u8]) -> f64 {
-    let (radix, digits) = match ascii {
-        [] => return 0.0,
+/// The radix that a prefix such as `0x` names, or 10, and the text after the prefix.
+pub fn split_radix_prefix(text: &[u8]) -> (u32, &[u8]) {
+    match text {
         [b'0', b'x' | b'X', digits @ ..] => (16, digits),
         [b'0', b'o' | b'O', digits @ ..] => (8, digits),
         [b'0', b'b' | b'B', digits @ ..] => (2, digits),
-        _ => {
+        _ => (10, text),
+    }
+}
+
+/// StringToNumber.
+pub fn parse(ascii: &[u8]) -> f64 {
+    match split_radix_prefix(ascii) {
+        (10, []) => 0.0,
+        (10, _) => {
             let (number, length) = decimal_prefix(ascii);
-            return if length == ascii.len() { number } else { f64::NAN };
+            if length == ascii.len() { number } else { f64::NAN }
         }
-    };
-    if !digits.is_empty() && count_digits(digits, radix) == digits.len() {
-        parse_radix(digits, radix)
-    } else {
-        f64::NAN
+        (radix, digits @ [_, ..]) if count_digits(digits, radix) == digits.len() => parse_radix(digits, radix),
+        _ => f64::NAN,
     }
 }
 

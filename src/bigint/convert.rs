@@ -1,0 +1,85 @@
+//! To and from machine numbers.
+
+use std::cmp::Ordering;
+
+use super::limbs::{self, Limbs};
+use super::{BigInt, Ref};
+use crate::number::{decompose, power_of_two};
+
+impl From<i128> for BigInt {
+    #[inline]
+    fn from(value: i128) -> BigInt {
+        let magnitude = value.unsigned_abs();
+        let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
+        BigInt { negative: value < 0, limbs: Limbs::Inline(length, [magnitude as u64, (magnitude >> 64) as u64, 0, 0]) }
+    }
+}
+
+impl From<i64> for BigInt {
+    #[inline]
+    fn from(value: i64) -> BigInt {
+        i128::from(value).into()
+    }
+}
+
+impl From<u64> for BigInt {
+    #[inline]
+    fn from(value: u64) -> BigInt {
+        i128::from(value).into()
+    }
+}
+
+impl BigInt {
+    /// The integer equal to `number`, if there is one.
+    pub fn from_f64(number: f64) -> Option<BigInt> {
+        if number.abs() < power_of_two(63) {
+            let int = number as i64;
+            return (int as f64 == number).then(|| int.into());
+        }
+        let (mantissa, exponent) = decompose(number);
+        number.is_finite().then(|| BigInt::new(number < 0.0, limbs::shifted_left(&[mantissa], exponent as u64)))
+    }
+}
+
+impl Ref<'_> {
+    /// The value modulo 2^64.
+    #[inline]
+    pub fn wrap_to_u64(self) -> u64 {
+        let low = self.limbs.first().copied().unwrap_or(0);
+        if self.negative { low.wrapping_neg() } else { low }
+    }
+
+    /// The value, if it fits.
+    #[inline]
+    pub fn to_i64(self) -> Option<i64> {
+        let value = self.wrap_to_u64() as i64;
+        (self.limbs.len() <= 1 && (value < 0) == self.negative).then_some(value)
+    }
+
+    /// The nearest double, ties to even.
+    pub fn to_f64(self) -> f64 {
+        let magnitude = match self.bit_length() {
+            0..=64 => self.abs().wrap_to_u64() as f64,
+            length @ ..=1024 => {
+                // The dropped bits can only break a tie.
+                let dropped = length - 64;
+                let sticky = u64::from(limbs::trailing_zeros(self.limbs) < dropped);
+                (limbs::window(self.limbs, dropped) | sticky) as f64 * power_of_two(dropped as i32)
+            }
+            _ => f64::INFINITY,
+        };
+        if self.negative { -magnitude } else { magnitude }
+    }
+
+    /// Compares exactly. NaN has no order.
+    pub fn compare_f64(self, number: f64) -> Option<Ordering> {
+        // Rounding keeps order, so only a draw needs a closer look.
+        Some(match self.to_f64().partial_cmp(&number)? {
+            Ordering::Equal => match BigInt::from_f64(number) {
+                Some(integer) => self.cmp(&integer.as_ref()),
+                None => 0f64.total_cmp(&number),
+            },
+            order => order,
+        })
+    }
+}
