@@ -1,6 +1,7 @@
 //! Compiles graphs into units, and keeps track of their exits.
 
 use super::lir::{Builder, Graph, Layout, Val};
+use super::x64::Features;
 
 /// Called when an exit with nothing attached is taken. It may run other generated code, and may free the unit, since no
 /// return address points into it. `return_address` is that of the unit's native frame.
@@ -41,20 +42,6 @@ pub enum Error {
     Refused,
     /// The graph needs a larger native frame than any unit may have.
     TooLarge,
-}
-
-/// The instruction sets beyond SSE2 that may be used.
-#[derive(Clone, Copy, Debug)]
-pub struct Features {
-    pub sse41: bool,
-    pub avx: bool,
-    pub avx2: bool,
-    pub bmi2: bool,
-    pub lzcnt: bool,
-}
-
-impl Features {
-    pub const ALL: Features = Features { sse41: true, avx: true, avx2: true, bmi2: true, lzcnt: true };
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -12,6 +12,11 @@
 //! to the unit's caller.
 
 mod backend;
+mod cache;
+pub mod journal;
 pub mod lir;
+pub mod x64;
 
-pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Features, Options, SavedRegisters, Trampoline, UnitId};
+pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Options, SavedRegisters, Trampoline, UnitId};
+pub use cache::{Code, CodeCache};
+pub use x64::Features;
