@@ -1,15 +1,34 @@
 //! Regular expressions.
+//!
+//! A pattern is parsed into a [tree](tree), which is [compiled](compile) on first use, separately for Latin-1 and for
+//! UTF-16 input. A [`Matcher`] [scans](scan) for places where a match can start, and tries the program at each.
 
+mod analysis;
+mod compile;
+mod filter;
 mod flags;
+mod input;
+mod interpret;
+mod matcher;
 mod parser;
-pub mod set;
-pub mod tree;
+mod program;
+mod scan;
+mod set;
+mod tree;
 
+use std::cell::OnceCell;
 use std::fmt;
 
 pub use flags::Flags;
+pub use matcher::{Abort, Matcher};
+pub use tree::NamedGroup;
 
 use crate::unicode::Units;
+use program::Program;
+use tree::Tree;
+
+/// Called now and then during a search, which stops if it returns true.
+pub type Poll<'a> = &'a dyn Fn() -> bool;
 
 /// Why a pattern or its flags are not valid: the message of a `SyntaxError`.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -23,12 +42,49 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+/// A valid pattern with its flags.
+pub struct Regexp {
+    flags: Flags,
+    tree: Tree,
+    /// For Latin-1 and for UTF-16.
+    programs: [OnceCell<Box<Program>>; 2],
+}
+
+impl Regexp {
+    pub fn new(pattern: Units, flags: Flags) -> Result<Regexp, Error> {
+        Ok(Regexp { flags, tree: parse(pattern, flags, false)?, programs: Default::default() })
+    }
+
+    #[inline]
+    pub fn flags(&self) -> Flags {
+        self.flags
+    }
+
+    /// The number of groups, including group 0, the whole match.
+    #[inline]
+    pub fn group_count(&self) -> usize {
+        self.tree.group_count as usize
+    }
+
+    /// The names of groups, in the order of their first definition.
+    #[inline]
+    pub fn names(&self) -> &[NamedGroup] {
+        &self.tree.names
+    }
+
+    #[inline]
+    fn program(&self, wide: bool) -> &Program {
+        let compile = || Box::new(compile::compile(&self.tree, self.flags.is_unicode(), wide));
+        self.programs[usize::from(wide)].get_or_init(compile)
+    }
+}
+
 /// Finds the early errors of a literal.
 pub fn validate(pattern: Units, flags: Units) -> Result<(), Error> {
     parse(pattern, Flags::parse(flags)?, true).map(drop)
 }
 
-fn parse(pattern: Units, flags: Flags, check_only: bool) -> Result<tree::Tree, Error> {
+fn parse(pattern: Units, flags: Flags, check_only: bool) -> Result<Tree, Error> {
     parser::parse(pattern, flags, check_only)
         .map_err(|reason| Error(format!("Invalid regular expression: /{pattern}/{flags}: {reason}")))
 }

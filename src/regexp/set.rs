@@ -22,6 +22,10 @@ impl CharSet {
         CharSet(ranges)
     }
 
+    pub fn single(point: u32) -> CharSet {
+        CharSet(vec![(point, point)])
+    }
+
     pub fn digits() -> CharSet {
         CharSet(vec![(0x30, 0x39)])
     }
