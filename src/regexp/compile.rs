@@ -24,6 +24,8 @@ pub fn compile(tree: &Tree, unicode: bool, wide: bool) -> Program {
         anchored: tree.root.requires(Assertion::TextStart),
         max_distance_to_end: if tree.root.requires(Assertion::TextEnd) { max_length } else { UNBOUNDED },
         scanner: None,
+        heat: Default::default(),
+        native: Default::default(),
     };
     let max_character = match (wide, unicode) {
         (false, _) => 0xFF,

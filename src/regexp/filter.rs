@@ -37,6 +37,13 @@ impl Bytes {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
 
+    pub fn to_set(self) -> CharSet {
+        let carry = |index: usize| index.checked_sub(1).map_or(0, |below| self.0[below] >> 63);
+        let edges = Bytes(array::from_fn(|index| self.0[index] ^ (self.0[index] << 1 | carry(index))));
+        let edges: Vec<u32> = edges.iter().map(u32::from).chain([0x100]).collect();
+        CharSet::new(edges.as_chunks().0.iter().map(|&[start, end]| (start, end - 1)).collect())
+    }
+
     pub fn iter(mut self) -> impl Iterator<Item = u8> {
         std::iter::from_fn(move || {
             let index = self.0.iter().position(|&word| word != 0)?;

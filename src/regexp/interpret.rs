@@ -8,40 +8,41 @@ use crate::unicode::CodeUnit;
 
 /// In place of an instruction: the entry puts `bound` back into the register `position`.
 const RESTORE: u32 = u32::MAX;
+/// What it costs to begin an attempt, in steps.
+const ATTEMPT_HEAT: usize = 4;
 
 impl Matcher {
+    /// Abandons the attempt if the program's heat passes `hot`.
     pub(super) fn interpret<U: CodeUnit>(
         &mut self,
         program: &Program,
         text: &[U],
         start: usize,
+        hot: usize,
         poll: Poll,
     ) -> Result<Attempt, Abort> {
-        let class = |index: u32| &program.classes[index as usize];
+        let mut heat = program.heat.get() + ATTEMPT_HEAT;
         let (mut pc, mut position) = (0, start);
         let mut next_start = start + 1;
         self.stack.clear();
-        loop {
+        let attempt = loop {
             let here = pc;
             pc += 1;
-            let mut consume = |index: u32, backward: bool, points: bool| {
-                let taken = step(text, position, backward, points).filter(|&(point, _)| class(index).contains(point));
-                taken.map(|(_, next)| position = next).is_some()
-            };
+            heat += 1;
+            let from = position;
+            let mut go_to = |next: Option<usize>| next.map(|next| position = next).is_some();
             let succeeded = match program.ops[here] {
-                Op::Unit(unit) => {
-                    position += 1;
-                    text.get(position - 1).is_some_and(|found| found.unit() == unit)
+                // The common ones have arms of their own, so that each is dispatched once.
+                Op::Unit(unit) => go_to(test(program, Op::Unit(unit), text, &[], from)),
+                Op::Class(class) => go_to(test(program, Op::Class(class), text, &[], from)),
+                op @ (Op::Point(_) | Op::Back { .. } | Op::Assert(_) | Op::BackReference { .. }) => {
+                    go_to(test(program, op, text, &self.registers, from))
                 }
-                Op::Class(index) => consume(index, false, false),
-                Op::Point(index) => consume(index, false, true),
-                Op::Back { class, points } => consume(class, true, points),
                 Op::Run(run) => {
                     let limit = text.len().min(position + run.max as usize);
-                    let from = position;
                     if run.mode != RunMode::Lazy {
                         position = run_end(program, run, &text[..limit], from);
-                        self.work += position - from;
+                        heat += (position - from) / 4;
                     }
                     if run.leading {
                         next_start = position + 1;
@@ -52,13 +53,6 @@ impl Matcher {
                         RunMode::Greedy => self.settle(program, here, run, text, &mut position, from)?,
                         RunMode::Lazy => self.settle(program, here, run, text, &mut position, limit)?,
                     }
-                }
-                Op::Assert(assertion) => holds(assertion, text, position),
-                Op::BackReference { register, case, backward } => {
-                    let (from, to) = (self.registers[register as usize], self.registers[register as usize + 1]);
-                    let captured = if from == UNSET || to == UNSET { &[] } else { &text[from as usize..to as usize] };
-                    let beyond = match_again(text, position, captured, case, backward, program.pairs);
-                    beyond.map(|beyond| position = beyond).is_some()
                 }
                 Op::Fork { alternative, guarded, exclusive } => {
                     if guarded && !program.firsts[pc].admits(text, position) {
@@ -98,15 +92,20 @@ impl Matcher {
                     continue;
                 }
                 Op::Fail => false,
-                Op::Match => return Ok(Attempt::Matched { start, end: position }),
+                Op::Match => break Attempt::Matched { start, end: position },
             };
             if !succeeded {
                 let Some(choice) = self.backtrack(program, text, poll)? else {
-                    return Ok(Attempt::Failed { next_start });
+                    break Attempt::Failed { next_start };
                 };
+                if heat > hot {
+                    break Attempt::Abandoned { start };
+                }
                 (pc, position) = choice;
             }
-        }
+        };
+        program.heat.set(heat);
+        Ok(attempt)
     }
 
     #[inline(always)]
@@ -176,6 +175,28 @@ impl Matcher {
             self.push(Entry { pc: pc as u32, position: *position as u32, bound: bound as u32 })?;
         }
         Ok(true)
+    }
+}
+
+/// Runs an instruction that consumes or inspects characters, and gives the position after it.
+#[inline(always)]
+pub fn test<U: CodeUnit>(program: &Program, op: Op, text: &[U], registers: &[u32], position: usize) -> Option<usize> {
+    let consume = |class: u32, backward: bool, points: bool| {
+        let (point, next) = step(text, position, backward, points)?;
+        program.classes[class as usize].contains(point).then_some(next)
+    };
+    match op {
+        Op::Unit(unit) => (text.get(position)?.unit() == unit).then_some(position + 1),
+        Op::Class(class) => consume(class, false, false),
+        Op::Point(class) => consume(class, false, true),
+        Op::Back { class, points } => consume(class, true, points),
+        Op::Assert(assertion) => holds(assertion, text, position).then_some(position),
+        Op::BackReference { register, case, backward } => {
+            let (from, to) = (registers[register as usize], registers[register as usize + 1]);
+            let captured = if from == UNSET || to == UNSET { &[] } else { &text[from as usize..to as usize] };
+            match_again(text, position, captured, case, backward, program.pairs)
+        }
+        _ => unreachable!("not a test"),
     }
 }
 

@@ -1,7 +1,8 @@
 //! Regular expressions.
 //!
 //! A pattern is parsed into a [tree](tree), which is [compiled](compile) on first use, separately for Latin-1 and for
-//! UTF-16 input. A [`Matcher`] [scans](scan) for places where a match can start, and tries the program at each.
+//! UTF-16 input. A [`Matcher`] [scans](scan) for places where a match can start, and tries the program at each:
+//! first by [interpreting](interpret) it, and once it is hot as [machine code](native).
 
 mod analysis;
 mod compile;
@@ -10,6 +11,7 @@ mod flags;
 mod input;
 mod interpret;
 mod matcher;
+mod native;
 mod parser;
 mod program;
 mod scan;
@@ -20,7 +22,7 @@ use std::cell::OnceCell;
 use std::fmt;
 
 pub use flags::Flags;
-pub use matcher::{Abort, Matcher};
+pub use matcher::{Abort, Matcher, Settings};
 pub use tree::NamedGroup;
 
 use crate::unicode::Units;
@@ -70,6 +72,11 @@ impl Regexp {
     #[inline]
     pub fn names(&self) -> &[NamedGroup] {
         &self.tree.names
+    }
+
+    /// Whether it has become machine code, for some width of input.
+    pub fn is_native(&self) -> bool {
+        self.programs.iter().filter_map(OnceCell::get).any(|program| matches!(program.native.get(), Some(Some(_))))
     }
 
     #[inline]

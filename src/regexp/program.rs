@@ -4,7 +4,10 @@
 //! values of registers to put back. Group `n` lives in registers `2n` and `2n + 1`; loops and lookarounds use those
 //! after the groups.
 
+use std::cell::{Cell, OnceCell};
+
 use super::filter::{Class, Filter};
+use super::native::Native;
 use super::scan::Scanner;
 use super::tree::Assertion;
 use crate::unicode::CaseRule;
@@ -27,6 +30,10 @@ pub struct Program {
     /// How far from the end of the input a match can start.
     pub max_distance_to_end: u32,
     pub scanner: Option<Scanner>,
+    /// The steps that the interpreter has taken.
+    pub heat: Cell<usize>,
+    /// Set once the program is hot; to `None` if it could not be compiled.
+    pub native: OnceCell<Option<Native>>,
 }
 
 /// `class` indexes [`Program::classes`], and targets index [`Program::ops`].

@@ -60,11 +60,10 @@ impl Scanner {
     /// The first candidate in `from..=last`. The whole prefix must fit into `text` at `last`.
     #[inline]
     pub fn find<U: CodeUnit>(&self, text: &[U], from: usize, last: usize, vectors: bool) -> Option<usize> {
-        if !vectors || last < LANES || last - from < 2 * NEAR {
+        if last < LANES || last - from < 2 * NEAR || !vectors || !is_x86_feature_detected!("avx2") {
             return self.find_singly(text, from, last);
         }
         self.find_singly(text, from, from + NEAR - 1).or_else(|| {
-            assert!(is_x86_feature_detected!("avx2"));
             // SAFETY: the processor has AVX2.
             unsafe { self.find_by_vectors(text, from + NEAR, last) }
         })

@@ -47,6 +47,10 @@ impl CharSet {
         &self.0
     }
 
+    pub fn points(&self) -> impl Iterator<Item = u32> {
+        self.0.iter().flat_map(|&(low, high)| low..=high)
+    }
+
     pub fn contains(&self, point: u32) -> bool {
         self.0.get(self.0.partition_point(|range| range.1 < point)).is_some_and(|range| range.0 <= point)
     }

@@ -58,7 +58,7 @@ pub(super) fn decompose(text: Units, compatibility: bool) -> Vec<(u32, u8)> {
     points
 }
 
-fn decompose_point(point: u32, compatibility: bool, out: &mut Vec<(u32, u8)>) {
+pub(super) fn decompose_point(point: u32, compatibility: bool, out: &mut Vec<(u32, u8)>) {
     if point < 0xA0 {
         return out.push((point, 0));
     }

@@ -1,0 +1,172 @@
+//! Dictionary order, as the root collation of CLDR gives it for Latin text.
+//!
+//! Texts are compared by their letters first, then by their accents, then by their case. Punctuation and symbols come
+//! before digits, and digits before letters. Other scripts follow, in the order of their lower-case code points.
+
+use std::cmp::Ordering;
+
+use super::Units;
+use super::normalize::{decompose, decompose_point};
+
+const SYMBOLS: &str = "\t\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029} _-‐‒–—―,;:!¡?¿.·'‹›\"«»()[]{}§¶@*/\\&#%‰†‡•`^°©®+±÷×<=>¬|¦~⁄";
+const CURRENCIES: &str = "¤¢$£¥€₹";
+const ALPHABET: &str = "0123456789abcdefghiıjklmnŋopqĸrstŧuvwxyzþ";
+/// In rising order. Other marks follow.
+const ACCENTS: &str = "\u{332}\u{313}\u{314}\u{301}\u{300}\u{306}\u{302}\u{30C}\u{30A}\u{342}\u{308}\u{30B}\u{303}\u{307}\
+                       \u{338}\u{327}\u{328}\u{304}\u{335}\u{309}\u{30F}\u{311}\u{31B}";
+
+/// The bands of primary weights. Each has room for all code points.
+const LISTED_SYMBOL: u32 = 1 << 24;
+const OTHER_SYMBOL: u32 = 2 << 24;
+const CURRENCY: u32 = 3 << 24;
+/// Plus its count of digits, before the digits of a number.
+const NUMBER: u32 = 4 << 24;
+const LISTED_LETTER: u32 = 0xF0 << 24;
+const OTHER_LETTER: u32 = 0xF1 << 24;
+
+/// The primary weight of each ASCII character, in a byte. It is 0 for those that are ignored.
+const ASCII_RANKS: [u8; 128] = {
+    let (mut ranks, mut rank) = ([0; 128], 0);
+    let mut lists: &[&str] = &[SYMBOLS, CURRENCIES, ALPHABET];
+    while let [list, other_lists @ ..] = lists {
+        let mut bytes = list.as_bytes();
+        while let [byte, rest @ ..] = bytes {
+            if byte.is_ascii() {
+                rank += 1;
+                (ranks[*byte as usize], ranks[byte.to_ascii_uppercase() as usize]) = (rank, rank);
+            }
+            bytes = rest;
+        }
+        lists = other_lists;
+    }
+    ranks
+};
+
+/// The options of `Intl.Collator` that bear on the order.
+#[derive(Clone, Copy, Debug)]
+pub struct Collator {
+    /// Whether runs of digits are compared as numbers.
+    pub numeric: bool,
+    pub accents_matter: bool,
+    pub case_matters: bool,
+    pub upper_first: bool,
+    pub ignore_punctuation: bool,
+}
+
+impl Default for Collator {
+    fn default() -> Collator {
+        Collator { numeric: false, accents_matter: true, case_matters: true, upper_first: false, ignore_punctuation: false }
+    }
+}
+
+/// The weights of a text: of its letters, its accents and its cases.
+type Key = [Vec<u32>; 3];
+
+impl Collator {
+    pub fn compare(self, a: Units, b: Units) -> Ordering {
+        self.compare_ascii(a, b).unwrap_or_else(|| self.key(a).cmp(&self.key(b)))
+    }
+
+    /// Decides without allocating, if plain ASCII settles it.
+    fn compare_ascii(self, a: Units, b: Units) -> Option<Ordering> {
+        let (Units::Latin1(a), Units::Latin1(b), false) = (a, b, self.ignore_punctuation) else { return None };
+        let rank = |byte: u8| {
+            ASCII_RANKS.get(usize::from(byte)).filter(|&&rank| rank != 0 && !(self.numeric && byte.is_ascii_digit()))
+        };
+        let mut by_case = Ordering::Equal;
+        for (&x, &y) in a.iter().zip(b) {
+            match rank(x)?.cmp(rank(y)?) {
+                Ordering::Equal => by_case = by_case.then(if self.upper_first { x.cmp(&y) } else { y.cmp(&x) }),
+                decided => return Some(decided),
+            }
+        }
+        match a.get(b.len()).or(b.get(a.len())) {
+            Some(&extra) => rank(extra).map(|_| a.len().cmp(&b.len())),
+            None => Some(if self.case_matters { by_case } else { Ordering::Equal }),
+        }
+    }
+
+    fn key(self, text: Units) -> Key {
+        let mut key = Key::default();
+        let mut parts = Vec::new();
+        for (point, _) in decompose(text, false) {
+            decompose_point(point, true, &mut parts);
+            parts.drain(..).for_each(|(part, class)| self.weigh(part, class != 0, part != point, &mut key));
+        }
+        if self.numeric {
+            key = numbers_by_value(key);
+        }
+        key[0].retain(|&weight| weight != 0);
+        key[1].retain(|_| self.accents_matter);
+        key[2].retain(|&weight| self.case_matters && weight != 0);
+        key
+    }
+
+    /// Adds a weight at each level for each element of a character. A `variant` came by compatibility decomposition.
+    fn weigh(self, point: u32, is_mark: bool, variant: bool, key: &mut Key) {
+        let mut push = |weights: [u32; 3]| key.iter_mut().zip(weights).for_each(|(level, weight)| level.push(weight));
+        let character = char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER);
+        if is_mark {
+            return push([0, 2 + index_in(ACCENTS, character).unwrap_or(point), 0]);
+        }
+        let is_invisible = matches!(point, 0xAD | 0x200B..=0x200F | 0xFE00..=0xFE0F | 0xFEFF);
+        if is_invisible || character.is_control() && !character.is_whitespace() {
+            return;
+        }
+        let case = 1 + 2 * u32::from(character.is_uppercase() != self.upper_first) + u32::from(variant && self.accents_matter);
+        let lower = character.to_lowercase().next().unwrap_or(character);
+        // Some characters are sorted as others with an accent, though Unicode does not decompose them.
+        let (letters, accent) = match lower {
+            'ß' => ("ss", lower),
+            'æ' => ("ae", lower),
+            'œ' => ("oe", lower),
+            'ð' => ("d", lower),
+            'ø' => ("o", '\u{338}'),
+            'đ' => ("d", '\u{335}'),
+            'ħ' => ("h", '\u{335}'),
+            'ł' => ("l", '\u{335}'),
+            '‘'..='‛' => ("'", lower),
+            '“'..='‟' => ("\"", lower),
+            'ς' => ("σ", '\0'),
+            _ => ("", '\0'),
+        };
+        for (index, letter) in letters.chars().chain(letters.is_empty().then_some(lower)).enumerate() {
+            let weight = primary(letter);
+            if self.ignore_punctuation && weight < primary('`') {
+                return;
+            }
+            push([weight, 1, case]);
+            if index == 0 && accent != '\0' {
+                push([0, 2 + index_in(ACCENTS, accent).unwrap_or(accent.into()), 0]);
+            }
+        }
+    }
+}
+
+fn index_in(list: &str, character: char) -> Option<u32> {
+    list.find(character).map(|index| index as u32)
+}
+
+fn primary(character: char) -> u32 {
+    let unlisted = if character.is_alphanumeric() { OTHER_LETTER } else { OTHER_SYMBOL };
+    [(ALPHABET, LISTED_LETTER), (SYMBOLS, LISTED_SYMBOL), (CURRENCIES, CURRENCY)]
+        .into_iter()
+        .find_map(|(list, band)| Some(band + index_in(list, character)?))
+        .unwrap_or(unlisted + u32::from(character))
+}
+
+/// Drops each number's leading zeros, and puts its length before it.
+fn numbers_by_value(key: Key) -> Key {
+    let is_digit = |weight: u32| (LISTED_LETTER..LISTED_LETTER + 10).contains(&weight);
+    let mut result = Key::default();
+    let mut end = 0;
+    for run in key[0].chunk_by(|&a, &b| is_digit(a) && is_digit(b)) {
+        end += run.len();
+        let length = run.len() - run[..run.len() - 1].iter().take_while(|&&weight| weight == LISTED_LETTER).count();
+        if is_digit(run[0]) {
+            result[0].push(NUMBER + length as u32);
+        }
+        result.iter_mut().zip(&key).for_each(|(level, weights)| level.extend(&weights[end - length..end]));
+    }
+    result
+}
