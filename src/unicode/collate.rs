@@ -8,7 +8,8 @@ use std::cmp::Ordering;
 use super::Units;
 use super::normalize::{decompose, decompose_point};
 
-const SYMBOLS: &str = "\t\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029} _-‐‒–—―,;:!¡?¿.·'‹›\"«»()[]{}§¶@*/\\&#%‰†‡•`^°©®+±÷×<=>¬|¦~⁄";
+const SYMBOLS: &str =
+    "\t\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029} _-‐‒–—―,;:!¡?¿.·'‹›\"«»()[]{}§¶@*/\\&#%‰†‡•`^°©®+±÷×<=>¬|¦~⁄";
 const CURRENCIES: &str = "¤¢$£¥€₹";
 const ALPHABET: &str = "0123456789abcdefghiıjklmnŋopqĸrstŧuvwxyzþ";
 /// In rising order. Other marks follow.
@@ -55,7 +56,13 @@ pub struct Collator {
 
 impl Default for Collator {
     fn default() -> Collator {
-        Collator { numeric: false, accents_matter: true, case_matters: true, upper_first: false, ignore_punctuation: false }
+        Collator {
+            numeric: false,
+            accents_matter: true,
+            case_matters: true,
+            upper_first: false,
+            ignore_punctuation: false,
+        }
     }
 }
 
@@ -113,7 +120,8 @@ impl Collator {
         if is_invisible || character.is_control() && !character.is_whitespace() {
             return;
         }
-        let case = 1 + 2 * u32::from(character.is_uppercase() != self.upper_first) + u32::from(variant && self.accents_matter);
+        let case =
+            1 + 2 * u32::from(character.is_uppercase() != self.upper_first) + u32::from(variant && self.accents_matter);
         let lower = character.to_lowercase().next().unwrap_or(character);
         // Some characters are sorted as others with an accent, though Unicode does not decompose them.
         let (letters, accent) = match lower {

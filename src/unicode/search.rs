@@ -51,7 +51,8 @@ fn find<T: CodeUnit, N: CodeUnit>(text: &[T], needle: &[N]) -> Option<usize> {
     while from < starts {
         // The last block overlaps the one before it.
         let block = from.min(starts - lanes);
-        let mut hits = equal_lanes(&text[block..], first.unit()) & equal_lanes(&text[block + needle.len() - 1..], last.unit());
+        let mut hits =
+            equal_lanes(&text[block..], first.unit()) & equal_lanes(&text[block + needle.len() - 1..], last.unit());
         while hits != 0 {
             let start = block + hits.trailing_zeros() as usize;
             if occurs_at(start) {

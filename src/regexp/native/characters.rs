@@ -220,6 +220,7 @@ impl Generator<'_> {
         self.asm.jcc(Cc::Ae, decoded);
         self.load(Rcx, 1);
         self.require_surrogate(Rcx, 0xDC00, decoded);
+        // The comparison has left the low ten bits of the trail in `ecx`.
         self.asm.shift_imm(Shift::Shl, Dword, Rax, 10);
         self.asm.lea(Dword, Rax, Addr::indexed(Rax, Rcx, 1, 0x10000 - (0xD800 << 10)));
         self.asm.alu_imm(Alu::Add, Dword, Rdx, 1);
