@@ -1,7 +1,16 @@
 //! Compiles graphs into units, and keeps track of their exits.
 
-use super::lir::{Builder, Graph, Layout, Val};
-use super::x64::Features;
+use std::ops::Range;
+
+use super::emit::{Emitter, Inputs, Routines};
+use super::exits::{ExitTable, SavedRegisters};
+use super::flow::Flow;
+use super::lir::{Block, Builder, Graph, Layout, Val};
+use super::lower::{Mir, Selector, Usage};
+use super::machine::{Loc, frame_bytes};
+use super::regalloc::{self, Allocator};
+use super::x64::{Assembler, Features};
+use super::{Code, CodeCache};
 
 /// Called when an exit with nothing attached is taken. It may run other generated code, and may free the unit, since no
 /// return address points into it. `return_address` is that of the unit's native frame.
@@ -60,90 +69,213 @@ impl Default for Options {
     }
 }
 
-/// The registers at an exit, with the native frame above them.
-#[repr(C)]
-pub struct SavedRegisters {
-    registers: [u64; 32],
-}
-
 /// The way from Rust into generated code. It stays valid as long as its back end.
 #[derive(Clone, Copy)]
-pub struct Trampoline {}
+pub struct Trampoline {
+    start: usize,
+    return_address: usize,
+}
 
 impl Trampoline {
     /// Runs the function entry at `address`.
     ///
     /// # Safety
     /// The unit must be installed, and its LIR must be sound for this context and frame.
-    pub unsafe fn enter(self, _context: *mut u8, _frame: *mut u8, _address: usize) -> u64 {
-        todo!()
+    #[inline]
+    pub unsafe fn enter(self, context: *mut u8, frame: *mut u8, address: usize) -> u64 {
+        type Enter = unsafe extern "C" fn(*mut u8, *mut u8, usize) -> u64;
+        // SAFETY: `start` is the routine with this signature, which was installed no later than the unit.
+        unsafe { std::mem::transmute::<usize, Enter>(self.start)(context, frame, address) }
     }
 
     /// Whether a native frame with this return address returns straight to `enter`.
-    pub fn is_return_address(self, _address: usize) -> bool {
-        todo!()
+    pub fn is_return_address(self, address: usize) -> bool {
+        address == self.return_address
     }
 }
 
-pub struct Backend {}
+struct Unit {
+    code: Code,
+    slot_count: usize,
+    exits: ExitTable,
+}
+
+/// The passes, with the buffers that they keep from one graph to the next.
+#[derive(Default)]
+pub(super) struct Passes {
+    pub flow: Flow,
+    usage: Usage,
+    selector: Selector,
+    pub mir: Mir,
+    allocator: Allocator,
+    pub emitter: Emitter,
+    pub asm: Assembler,
+    /// Where the entry block's parameters are.
+    entry: Vec<Loc>,
+}
+
+pub struct Backend {
+    layout: &'static Layout,
+    handler: ExitHandler,
+    options: Options,
+    cache: CodeCache,
+    routines: Option<Routines>,
+    units: Vec<Option<Unit>>,
+    free_ids: Vec<UnitId>,
+    passes: Passes,
+}
 
 impl Backend {
     /// Allocates and maps nothing.
-    pub fn new(_layout: &'static Layout, _handler: ExitHandler, _options: Options) -> Backend {
-        Backend {}
+    pub fn new(layout: &'static Layout, handler: ExitHandler, options: Options) -> Backend {
+        let (routines, units, free_ids, passes) = Default::default();
+        Backend {
+            layout,
+            handler,
+            options,
+            cache: CodeCache::new(options.cache_bytes),
+            routines,
+            units,
+            free_ids,
+            passes,
+        }
+    }
+
+    pub fn cache(&self) -> &CodeCache {
+        &self.cache
+    }
+
+    pub fn cache_mut(&mut self) -> &mut CodeCache {
+        &mut self.cache
     }
 
     /// Compiles a graph. Its code must not run until `install` has succeeded.
-    pub fn compile(&mut self, _graph: &Graph, _entry: Entry) -> Result<UnitId, Error> {
-        todo!()
+    pub fn compile(&mut self, graph: &Graph, entry: Entry) -> Result<UnitId, Error> {
+        let routines = self.routines()?;
+        let id = self.free_ids.last().copied().unwrap_or(UnitId(self.units.len() as u32));
+        let Passes { flow, usage, selector, mir, allocator, emitter, asm, entry: params } = &mut self.passes;
+        params.clear();
+        let inherited_slots = match entry {
+            Entry::Function => None,
+            Entry::Attached(exit) => {
+                let parent = self.units[exit.unit.0 as usize].as_ref().expect("a unit that has not been freed");
+                params.extend(parent.exits.places(exit.index).map(|(loc, _)| loc));
+                Some(parent.slot_count)
+            }
+        };
+        assert_eq!(params.len(), graph.params(Block::ENTRY).len(), "the graph is for another entry");
+
+        self.cache.begin(asm)?;
+        flow.analyze(graph);
+        usage.analyze(graph, flow, &self.options);
+        selector.run(graph, flow, usage, asm, self.options.features, mir);
+        allocator.run(graph, flow, mir, params, inherited_slots.unwrap_or(0))?;
+        debug_assert_eq!(regalloc::check(graph, flow, mir, allocator, params), Ok(()));
+        let inputs = Inputs {
+            graph,
+            flow,
+            mir,
+            allocator,
+            layout: self.layout,
+            features: self.options.features,
+            routines,
+            unit: id,
+            inherited_bytes: inherited_slots.map_or(0, frame_bytes),
+            wants_marks: self.cache.journal().is_some(),
+        };
+        emitter.run(asm, &inputs);
+        let code = self.cache.add(asm)?;
+
+        let start = code.instructions.start;
+        let unit = Unit {
+            code,
+            slot_count: allocator.slot_count(),
+            exits: ExitTable::new(graph, mir, emitter, asm, &self.layout.boxing),
+        };
+        match self.free_ids.pop() {
+            Some(_) => self.units[id.0 as usize] = Some(unit),
+            None => self.units.push(Some(unit)),
+        }
+        if let Entry::Attached(exit) = entry {
+            self.redirect(exit, start);
+        }
+        Ok(id)
+    }
+
+    fn routines(&mut self) -> Result<Routines, Error> {
+        if let Some(routines) = self.routines {
+            return Ok(routines);
+        }
+        self.options.features = self.options.features.available();
+        let routines = Routines::add(&mut self.cache, &mut self.passes.asm, self.layout, self.handler)?;
+        Ok(*self.routines.insert(routines))
     }
 
     /// Makes the units compiled so far executable, and applies the pending changes to exits.
     pub fn install(&mut self) -> Result<(), Error> {
-        todo!()
+        self.cache.install()
     }
 
     /// `None` until something has been compiled.
+    #[inline]
     pub fn trampoline(&self) -> Option<Trampoline> {
-        todo!()
+        self.routines.map(|routines| Trampoline { start: routines.enter, return_address: routines.entered })
+    }
+
+    #[inline]
+    fn unit(&self, unit: UnitId) -> &Unit {
+        self.units[unit.0 as usize].as_ref().expect("a unit that has not been freed")
     }
 
     /// The addresses of a unit's code. Its entry is at the start.
-    pub fn code(&self, _unit: UnitId) -> std::ops::Range<usize> {
-        todo!()
+    pub fn code(&self, unit: UnitId) -> Range<usize> {
+        self.unit(unit).code.instructions.clone()
     }
 
-    pub fn exit_count(&self, _unit: UnitId) -> u32 {
-        todo!()
+    pub fn exit_count(&self, unit: UnitId) -> u32 {
+        self.unit(unit).exits.count()
     }
 
     /// The id that the client gave to `Builder::new_exit`.
-    pub fn client_id(&self, _exit: ExitId) -> u32 {
-        todo!()
+    #[inline]
+    pub fn client_id(&self, exit: ExitId) -> u32 {
+        self.unit(exit.unit).exits.client_id(exit.index)
     }
 
     /// Replaces the contents of `values` by the exit's snapshot, boxed.
-    pub fn read_exit(&self, _exit: ExitId, _saved: &SavedRegisters, _values: &mut Vec<u64>) {
-        todo!()
+    pub fn read_exit(&self, exit: ExitId, saved: &SavedRegisters, values: &mut Vec<u64>) {
+        self.unit(exit.unit).exits.read(exit.index, saved, &self.layout.boxing, values);
     }
 
     /// Begins a graph to attach to an exit, and replaces the contents of `values` by the exit's snapshot, as LIR.
-    pub fn begin_at_exit(&self, _exit: ExitId, _builder: &mut Builder, _values: &mut Vec<Val>) {
-        todo!()
+    pub fn begin_at_exit(&self, exit: ExitId, builder: &mut Builder, values: &mut Vec<Val>) {
+        self.unit(exit.unit).exits.begin(exit.index, builder, values);
     }
 
     /// Sends an exit to the handler again, from the next `install`.
-    pub fn detach(&mut self, _exit: ExitId) {
-        todo!()
+    pub fn detach(&mut self, exit: ExitId) {
+        let unit = self.unit(exit.unit);
+        self.redirect(exit, unit.code.instructions.start + unit.exits.stub(exit.index));
+    }
+
+    fn redirect(&mut self, exit: ExitId, target: usize) {
+        let unit = self.units[exit.unit.0 as usize].as_ref().expect("a unit that has not been freed");
+        for offset in unit.exits.sites(exit.index) {
+            self.cache.patch_jump(unit.code.instructions.start + offset, target);
+        }
     }
 
     /// Frees a unit that will never run again: no return address points into it and no exit leads to it.
-    pub fn free(&mut self, _unit: UnitId) {
-        todo!()
+    pub fn free(&mut self, unit: UnitId) {
+        if let Some(freed) = self.units[unit.0 as usize].take() {
+            self.cache.free(freed.code);
+            self.free_ids.push(unit);
+        }
     }
 
     /// Frees every unit.
     pub fn reset(&mut self) {
-        todo!()
+        self.free_ids.clear();
+        self.units.drain(..).rev().flatten().for_each(|unit| self.cache.free(unit.code));
     }
 }

@@ -13,10 +13,17 @@
 
 mod backend;
 mod cache;
+mod emit;
+mod exits;
+pub mod flow;
 pub mod journal;
 pub mod lir;
+mod lower;
+mod machine;
+mod regalloc;
 pub mod x64;
 
-pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Options, SavedRegisters, Trampoline, UnitId};
+pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Options, Trampoline, UnitId};
 pub use cache::{Code, CodeCache};
+pub use exits::SavedRegisters;
 pub use x64::Features;

@@ -66,7 +66,12 @@ impl Cond {
     }
 
     pub fn is_unsigned(self) -> bool {
-        self as u8 >= Cond::ULt as u8
+        self.unsigned() == self && !matches!(self, Cond::Eq | Cond::Ne)
+    }
+
+    pub fn unsigned(self) -> Cond {
+        use Cond::*;
+        [Eq, Ne, ULt, UGe, UGt, ULe, ULt, UGe, UGt, ULe][self as usize]
     }
 }
 
