@@ -151,6 +151,10 @@ impl Backend {
 
     /// Compiles a graph. Its code must not run until `install` has succeeded.
     pub fn compile(&mut self, graph: &Graph, entry: Entry) -> Result<UnitId, Error> {
+        #[cfg(debug_assertions)]
+        if let Err(fault) = super::verify(graph) {
+            panic!("{fault}, in\n{graph}");
+        }
         let routines = self.routines()?;
         let id = self.free_ids.last().copied().unwrap_or(UnitId(self.units.len() as u32));
         let Passes { flow, usage, selector, mir, allocator, emitter, asm, entry: params } = &mut self.passes;

@@ -13,6 +13,7 @@
 
 mod backend;
 mod cache;
+mod dominators;
 mod emit;
 mod exits;
 pub mod flow;
@@ -21,9 +22,12 @@ pub mod lir;
 mod lower;
 mod machine;
 mod regalloc;
+mod verify;
 pub mod x64;
 
 pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Options, Trampoline, UnitId};
 pub use cache::{Code, CodeCache};
+pub use dominators::Dominators;
 pub use exits::SavedRegisters;
+pub use verify::verify;
 pub use x64::Features;

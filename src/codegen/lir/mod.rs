@@ -4,6 +4,7 @@
 //! never edited: a pass copies it through another builder with a [`Replay`], and so gets those filters for free.
 
 mod builder;
+mod evaluate;
 mod fold;
 mod graph;
 mod knowledge;
@@ -11,15 +12,22 @@ mod layout;
 mod memory;
 mod narrow;
 mod op;
+mod parse;
+mod print;
 mod range;
 mod replay;
 mod simplify;
+mod typing;
 
 pub use builder::{Builder, Filters};
+pub use evaluate::{Machine, Outcome, evaluate};
 pub use fold::{CANONICAL_NAN, fold};
 pub use graph::{Block, Exit, Graph, Inst, Table, Val, Vals};
 pub use layout::{Boxing, Kind, Layout};
 pub use memory::{Access, Address, Alias, Effects, Helper, Mem};
 pub use op::{Class, Cond, FloatCond, Op, Type};
+pub use parse::parse;
+pub use print::Printer;
 pub use range::Range;
 pub use replay::Replay;
+pub use typing::MAX_ALLOC;

@@ -1,0 +1,6 @@
+//! The back end: the encoder, the filters, the allocator, exits and dumps.
+
+mod client;
+mod differential;
+mod encoder;
+mod random;
