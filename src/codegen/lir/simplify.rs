@@ -2,7 +2,7 @@
 //!
 //! Multiplication and division by constants are left for instruction selection, so that passes still see them whole.
 
-use super::{Builder, Cond, Kind, Op, Range, Type, Val};
+use super::{Builder, Cond, Kind, Op, Range, Type, Val, fold};
 
 impl Builder {
     /// A simpler form of a pure operation, whose operands are in order and not all constant.
@@ -134,9 +134,8 @@ impl Builder {
                 if self.cannot_overflow(&op, &[a, second]) {
                     return None;
                 }
-                let first = self.constant(ty, first as u64);
-                let both = self.binary(op, first, second);
-                self.binary(op, x, both)
+                let both = fold(&op, ty, &[ty.mask(first as u64), unsigned], &self.boxing)?;
+                self.binary_imm(op, x, both as i64)
             }
             (Op::Cmp(cond @ (Cond::Eq | Cond::Ne)), _) => return self.simplify_equality(cond, a, n),
             _ => return None,
