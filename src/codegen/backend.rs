@@ -5,12 +5,13 @@ use std::ops::Range;
 use super::emit::{Emitter, Inputs, Routines};
 use super::exits::{ExitTable, SavedRegisters};
 use super::flow::Flow;
+use super::journal::ExitRecord;
 use super::lir::{Block, Builder, Graph, Layout, Val};
 use super::lower::{Mir, Selector, Usage};
 use super::machine::{Loc, frame_bytes};
 use super::regalloc::{self, Allocator};
 use super::x64::{Assembler, Features};
-use super::{Code, CodeCache};
+use super::{Code, CodeCache, Description};
 
 /// Called when an exit with nothing attached is taken. It may run other generated code, and may free the unit, since no
 /// return address points into it. `return_address` is that of the unit's native frame.
@@ -104,7 +105,7 @@ struct Unit {
 #[derive(Default)]
 pub(super) struct Passes {
     pub flow: Flow,
-    usage: Usage,
+    pub usage: Usage,
     selector: Selector,
     pub mir: Mir,
     allocator: Allocator,
@@ -202,8 +203,34 @@ impl Backend {
         }
         if let Entry::Attached(exit) = entry {
             self.redirect(exit, start);
+            if let Some(record) = self.exit_record(exit) {
+                record.attached = Some(start);
+            }
         }
         Ok(id)
+    }
+
+    /// If the cache keeps a journal, writes up the unit that was compiled last, from the same graph.
+    pub fn describe(&mut self, unit: UnitId, graph: &Graph, description: Description) {
+        let start = self.code(unit).start;
+        if let Some(journal) = self.cache.journal_mut() {
+            self.passes.describe(graph, description, journal.piece_mut(start));
+        }
+    }
+
+    /// If the cache keeps a journal, counts that an exit has gone to the handler.
+    #[inline]
+    pub fn count_exit(&mut self, exit: ExitId) {
+        if let Some(record) = self.exit_record(exit) {
+            record.taken += 1;
+        }
+    }
+
+    #[inline]
+    fn exit_record(&mut self, exit: ExitId) -> Option<&mut ExitRecord> {
+        self.cache.journal()?;
+        let start = self.code(exit.unit).start;
+        self.cache.journal_mut()?.piece_mut(start).exits.get_mut(exit.index as usize)
     }
 
     fn routines(&mut self) -> Result<Routines, Error> {

@@ -185,6 +185,8 @@ impl CodeCache {
 
     /// Places an assembler's code. It may run once `install` has succeeded.
     pub fn add(&mut self, asm: &mut Assembler) -> Result<Code, Error> {
+        // Padding leaves no byte between pieces that is not an instruction.
+        asm.align(ALIGNMENT as u8);
         let size = asm.lay_out();
         if self.used + size > self.capacity {
             return Err(Error::Full);

@@ -13,7 +13,9 @@
 
 mod backend;
 mod cache;
+mod describe;
 mod dominators;
+pub mod dump;
 mod emit;
 mod exits;
 pub mod flow;
@@ -27,6 +29,7 @@ pub mod x64;
 
 pub use backend::{Backend, Entry, Error, ExitHandler, ExitId, Options, Trampoline, UnitId};
 pub use cache::{Code, CodeCache};
+pub use describe::Description;
 pub use dominators::Dominators;
 pub use exits::SavedRegisters;
 pub use verify::verify;

@@ -2,5 +2,6 @@
 
 mod client;
 mod differential;
+mod dump;
 mod encoder;
 mod random;

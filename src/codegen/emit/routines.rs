@@ -58,12 +58,12 @@ impl Routines {
         let start = cache.add(asm)?.instructions.start;
         if let Some(journal) = cache.journal_mut() {
             let piece = journal.piece_mut(start);
-            piece.name = "enter".into();
+            (piece.name, piece.title) = ("routines".into(), "enter".into());
             piece.labels.push((asm.offset_of(exit), "exit".into()));
             let names = helpers.map(|(_, name)| format!("call_{name}"));
             piece.labels.extend(thunks.map(|thunk| asm.offset_of(thunk)).into_iter().zip(names));
             piece.labels.push((asm.offset_of(preserve), "call_preserving_registers".into()));
-            piece.helpers.push((handler as usize, "exit_handler"));
+            piece.helpers.extend(helpers.into_iter().chain([(handler as usize, "exit_handler")]));
         }
         let address = |label| start + asm.offset_of(label);
         let [refill, remember, wrap] = thunks.map(address);

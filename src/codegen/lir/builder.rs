@@ -509,10 +509,10 @@ impl Builder {
         {
             return self.constant(ty, result);
         }
-        // Order the operands, constants last, so that equal expressions look alike.
+        // Order the operands, the newer first and constants last, so that equal expressions look alike.
         if let [a, b] = args
             && self.filters.algebra
-            && (self.graph.constant(*a).is_some(), *a) > (self.graph.constant(*b).is_some(), *b)
+            && (self.graph.constant(*a).is_none(), *a) < (self.graph.constant(*b).is_none(), *b)
         {
             if let Op::Cmp(cond) = op {
                 op = Op::Cmp(cond.swapped());
