@@ -1,1 +1,28 @@
 //! From source text to a syntax tree with resolved scopes.
+//!
+//! One parser checks a whole file once. Of each inner function it keeps a [`Summary`] in the file's [`Outline`] and
+//! drops the tree. When the function is first called, [`parse_function`] reads it again and steps over the functions
+//! inside it, so no text is read more than twice however deeply it is nested.
+
+pub mod ast;
+mod lexer;
+mod literal;
+mod names;
+mod outline;
+mod parser;
+pub mod scope;
+mod source;
+mod token;
+
+pub use literal::{Escapes, decode, without_separators};
+pub use names::{Name, Names};
+pub use outline::{FunctionKind, Outline, Summary, SummaryId};
+pub use parser::{Context, EvalContext, Goal, parse, parse_function};
+pub use source::{ErrorKind, Location, Source, Span, SyntaxError};
+
+/// Whether the native stack has grown down to `limit`.
+#[inline(always)]
+pub fn stack_exhausted(limit: usize) -> bool {
+    let marker = 0u8;
+    (&raw const marker).addr() < limit
+}

@@ -1,0 +1,198 @@
+//! Interned identifiers. Each file has its own table.
+
+use super::literal::{Escapes, decode};
+use super::token::{Kind, RESERVED};
+use crate::unicode::Text;
+
+/// An identifier, a private name (with its `#`), or the name of a variable that the compiler makes up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Name(u32);
+
+macro_rules! known_names {
+    ($($(#[$doc:meta])* $name:ident $text:literal,)*) => {
+        const KNOWN: &[&str] = &[$($text,)*];
+        known_names!(@define RESERVED.len() as u32; $($(#[$doc])* $name)*);
+    };
+    (@define $index:expr; $(#[$doc:meta])* $name:ident $($rest:tt)*) => {
+        impl Name {
+            $(#[$doc])*
+            pub const $name: Name = Name($index);
+        }
+        known_names!(@define Name::$name.0 + 1; $($rest)*);
+    };
+    (@define $index:expr;) => {};
+}
+
+known_names! {
+    IMPLEMENTS "implements", INTERFACE "interface", LET "let", PACKAGE "package", PRIVATE "private",
+    PROTECTED "protected", PUBLIC "public", STATIC "static", YIELD "yield",
+    AWAIT "await", ARGUMENTS "arguments", EVAL "eval",
+    ASYNC "async", AS "as", FROM "from", GET "get", SET "set", OF "of", USING "using", TARGET "target", META "meta",
+    UNDEFINED "undefined", LENGTH "length", PRIVATE_CONSTRUCTOR "#constructor",
+    NEW_TARGET "new.target",
+    /// The running constructor, whose prototype `super()` calls.
+    CALLEE ".callee",
+    /// The object whose prototype `super.x` reads.
+    HOME ".home",
+    /// The object of a `with` statement.
+    WITH ".with",
+    /// The object that holds the variables that a sloppy direct `eval` adds to a function.
+    EVAL_VARIABLES ".variables",
+    /// The function that gives a new instance its fields.
+    FIELDS ".fields",
+    /// The private name that marks the objects that have a class's private methods.
+    BRAND ".brand",
+    STATIC_BRAND ".static",
+    MODULE ".module",
+    DEFAULT_EXPORT "*default*",
+}
+
+impl Name {
+    pub const THIS: Name = Name(Kind::This as u32);
+    pub const DEFAULT: Name = Name(Kind::Default as u32);
+
+    /// The token for this word.
+    #[inline]
+    pub(super) fn kind(self) -> Kind {
+        RESERVED.get(self.0 as usize).map_or(Kind::Identifier, |&(_, kind)| kind)
+    }
+
+    /// Whether no rule limits where this identifier may stand.
+    #[inline]
+    pub(super) fn is_plain(self) -> bool {
+        self > Name::EVAL
+    }
+
+    pub(super) fn is_reserved_in_strict_code(self) -> bool {
+        (Name::IMPLEMENTS..=Name::YIELD).contains(&self)
+    }
+
+    pub(super) fn is_eval_or_arguments(self) -> bool {
+        self == Name::EVAL || self == Name::ARGUMENTS
+    }
+
+    /// Whether this is a made-up variable, which no `with` object can shadow.
+    pub fn is_internal(self) -> bool {
+        self == Name::THIS || (Name::NEW_TARGET..=Name::DEFAULT_EXPORT).contains(&self)
+    }
+}
+
+pub(super) struct Entry {
+    /// The first eight bytes, padded with zeros, which settle most comparisons.
+    head: u64,
+    start: u32,
+    length: u32,
+    /// For scope analysis: the innermost declaration in the open scopes.
+    pub variable: Option<super::scope::VariableId>,
+    /// For scope analysis: where a reference to this name was last put.
+    pub reference: u32,
+}
+
+pub struct Names {
+    bytes: Vec<u8>,
+    entries: Vec<Entry>,
+    /// Open addressing; holds a name plus one, or zero.
+    table: Vec<u32>,
+}
+
+#[inline]
+fn head_of(text: &[u8]) -> u64 {
+    match text.first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+#[inline]
+fn hash(head: u64, text: &[u8]) -> usize {
+    let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let mut hash = mix(0, head);
+    if text.len() > 8 {
+        hash = text[8..].as_chunks().0.iter().fold(hash, |hash, &word| mix(hash, u64::from_le_bytes(word)));
+        hash = mix(hash, head_of(&text[text.len() - 8..]));
+    }
+    (mix(0, hash ^ hash >> 32) >> 32) as usize
+}
+
+impl Names {
+    pub(super) fn new() -> Names {
+        let mut names = Names { bytes: Vec::with_capacity(768), entries: Vec::with_capacity(128), table: vec![0; 256] };
+        for text in RESERVED.iter().map(|(text, _)| text).chain(KNOWN) {
+            names.intern(text.as_bytes());
+        }
+        names
+    }
+
+    pub(super) fn intern(&mut self, text: &[u8]) -> Name {
+        self.intern_with_head(head_of(text), text)
+    }
+
+    /// Interns the `length` bytes at the start of `rest`. What follows them lets one load fetch the head.
+    #[inline]
+    pub(super) fn intern_prefix(&mut self, rest: &[u8], length: usize) -> Name {
+        let mask = if length < 8 { (1 << (8 * length)) - 1 } else { u64::MAX };
+        self.intern_with_head(head_of(rest) & mask, &rest[..length])
+    }
+
+    #[inline]
+    fn intern_with_head(&mut self, head: u64, text: &[u8]) -> Name {
+        self.probe(head, text).unwrap_or_else(|free| self.insert(free, head, text))
+    }
+
+    pub fn find(&self, text: &[u8]) -> Option<Name> {
+        self.probe(head_of(text), text).ok()
+    }
+
+    /// The name, or else the free place in the table where it belongs.
+    #[inline]
+    fn probe(&self, head: u64, text: &[u8]) -> Result<Name, usize> {
+        let mut place = hash(head, text);
+        loop {
+            place &= self.table.len() - 1;
+            let name = Name(self.table[place].checked_sub(1).ok_or(place)?);
+            let entry = &self.entries[name.0 as usize];
+            if entry.head == head && entry.length as usize == text.len() && (text.len() <= 8 || self.bytes(name) == text)
+            {
+                return Ok(name);
+            }
+            place += 1;
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, place: usize, head: u64, text: &[u8]) -> Name {
+        let name = Name(self.entries.len() as u32);
+        let (start, length) = (self.bytes.len() as u32, text.len() as u32);
+        self.entries.push(Entry { head, start, length, variable: None, reference: 0 });
+        self.bytes.extend_from_slice(text);
+        self.table[place] = name.0 + 1;
+        if self.entries.len() * 2 > self.table.len() {
+            self.table = vec![0; self.table.len() * 2];
+            for index in 0..self.entries.len() as u32 {
+                if let Err(free) = self.probe(self.entries[index as usize].head, self.bytes(Name(index))) {
+                    self.table[free] = index + 1;
+                }
+            }
+        }
+        name
+    }
+
+    #[inline]
+    pub fn bytes(&self, name: Name) -> &[u8] {
+        let entry = &self.entries[name.0 as usize];
+        &self.bytes[entry.start as usize..][..entry.length as usize]
+    }
+
+    pub fn text(&self, name: Name) -> Text {
+        decode(self.bytes(name), Escapes::Verbatim)
+    }
+
+    pub fn is_private(&self, name: Name) -> bool {
+        self.bytes(name).starts_with(b"#")
+    }
+
+    #[inline]
+    pub(super) fn entry(&mut self, name: Name) -> &mut Entry {
+        &mut self.entries[name.0 as usize]
+    }
+}

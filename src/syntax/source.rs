@@ -1,0 +1,154 @@
+//! Source text, positions in it, and errors that point at them.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::literal::{Escapes, decode};
+use crate::unicode::{Text, Units};
+
+/// A program's text in WTF-8: UTF-8 that may also encode lone surrogates. Other bytes read as U+FFFD.
+pub struct Source {
+    pub name: String,
+    pub text: Vec<u8>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+/// A range of byte offsets in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// A line and a column in UTF-16 code units, both counted from one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Rc<Source> {
+        Rc::new(Source { name: name.into(), text: text.into(), line_starts: OnceCell::new() })
+    }
+
+    /// The source that a JavaScript string spells, as for `eval`.
+    pub fn from_units(name: impl Into<String>, units: Units) -> Rc<Source> {
+        let mut text = Vec::with_capacity(units.len());
+        push_wtf8(&mut text, units);
+        Source::new(name, text)
+    }
+
+    /// The text of `span` as a JavaScript string.
+    pub fn slice(&self, span: Span) -> Text {
+        decode(&self.text[span.range()], Escapes::Verbatim)
+    }
+
+    pub fn location(&self, offset: u32) -> Location {
+        let line = self.line_index(offset);
+        let before = self.slice(Span { start: self.line_starts()[line], end: offset.min(self.text.len() as u32) });
+        Location { line: line as u32 + 1, column: before.len() as u32 + 1 }
+    }
+
+    /// The line that holds `offset`, without its terminator.
+    pub fn line_text(&self, offset: u32) -> String {
+        let (starts, line) = (self.line_starts(), self.line_index(offset));
+        let end = starts.get(line + 1).copied().unwrap_or(self.text.len() as u32);
+        let text = self.slice(Span { start: starts[line], end }).to_string();
+        text.trim_end_matches(['\n', '\r', '\u{2028}', '\u{2029}']).to_owned()
+    }
+
+    fn line_index(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset) - 1
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends_line = |&index: &usize| match self.text[index] {
+                b'\n' => true,
+                b'\r' => self.text.get(index + 1) != Some(&b'\n'),
+                0xA8 | 0xA9 => self.text[..index].ends_with(&[0xE2, 0x80]),
+                _ => false,
+            };
+            let later = (0..self.text.len()).filter(ends_line).map(|index| index as u32 + 1);
+            [0].into_iter().chain(later).collect()
+        })
+    }
+}
+
+pub(super) fn push_wtf8(bytes: &mut Vec<u8>, units: Units) {
+    match units {
+        Units::Latin1(ascii) if ascii.is_ascii() => bytes.extend_from_slice(ascii),
+        _ => units.code_points().for_each(|point| push_code_point(bytes, point)),
+    }
+}
+
+pub(super) fn push_code_point(bytes: &mut Vec<u8>, point: u32) {
+    match char::from_u32(point) {
+        Some(scalar) => bytes.extend_from_slice(scalar.encode_utf8(&mut [0; 4]).as_bytes()),
+        None => bytes.extend_from_slice(&[0xED, 0x80 | (point >> 6 & 0x3F) as u8, 0x80 | (point & 0x3F) as u8]),
+    }
+}
+
+/// The code point at the start of `bytes`, which must not be empty, and how many bytes it takes.
+pub(super) fn next_code_point(bytes: &[u8]) -> (u32, usize) {
+    if let [0xED, middle @ 0xA0..=0xBF, last @ 0x80..=0xBF, ..] = *bytes {
+        return (0xD000 | u32::from(middle & 0x3F) << 6 | u32::from(last & 0x3F), 3);
+    }
+    let chunk = bytes[..bytes.len().min(4)].utf8_chunks().next().expect("there is at least one byte");
+    match chunk.valid().chars().next() {
+        Some(scalar) => (scalar.into(), scalar.len_utf8()),
+        None => (char::REPLACEMENT_CHARACTER.into(), chunk.invalid().len()),
+    }
+}
+
+/// Which error a script sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    Syntax,
+    /// The program is nested too deeply or is too large: a `RangeError`.
+    Range,
+}
+
+/// Why a source was refused.
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub kind: ErrorKind,
+    pub message: String,
+    pub span: Span,
+    /// The text ended too soon, so that more of it could mend the error.
+    pub incomplete: bool,
+}
+
+impl SyntaxError {
+    #[cold]
+    pub fn new(span: Span, message: impl Into<String>) -> Box<SyntaxError> {
+        Box::new(SyntaxError { kind: ErrorKind::Syntax, message: message.into(), span, incomplete: false })
+    }
+
+    #[cold]
+    pub fn limit(span: Span, message: &str) -> Box<SyntaxError> {
+        Box::new(SyntaxError { kind: ErrorKind::Range, ..*SyntaxError::new(span, message) })
+    }
+
+    #[cold]
+    pub fn too_deep(span: Span) -> Box<SyntaxError> {
+        SyntaxError::limit(span, "Maximum call stack size exceeded")
+    }
+}
+
+impl fmt::Display for SyntaxError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for SyntaxError {}
