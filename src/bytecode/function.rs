@@ -1,8 +1,12 @@
 //! The compiled form of a function, which knows nothing of the heap.
 
+use std::ops::Range;
 use std::rc::Rc;
 
+use super::compiler::{EvalSite, Pending};
 use super::{ConstantId, Effect, Op, Reg};
+use crate::syntax::Source;
+use crate::syntax::ast::{Imported, ModuleRequest};
 use crate::unicode::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +32,10 @@ pub struct FunctionInfo {
     pub is_generator: bool,
     /// The initial value of the `length` property.
     pub length: u16,
+    pub source: Rc<Source>,
+    /// The function's text in the source.
+    pub range: Range<u32>,
+    pub(super) pending: Pending,
 }
 
 #[derive(Default)]
@@ -45,8 +53,44 @@ pub struct Bytecode {
     pub functions: Vec<Rc<FunctionInfo>>,
     pub scopes: Vec<Rc<ScopeLayout>>,
     pub switches: Vec<SwitchTable>,
-    /// Inner handlers come before the ones that enclose them.
+    /// In order, and without overlaps.
     pub handlers: Vec<Handler>,
+    pub evals: Vec<EvalSite>,
+    pub globals: Option<Box<GlobalDeclarations>>,
+}
+
+/// What a script, or sloppy eval code outside every function, declares.
+#[derive(Default)]
+pub struct GlobalDeclarations {
+    /// Each name, and whether it is a constant.
+    pub lexicals: Vec<(Text, bool)>,
+    /// Indices into [`Bytecode::functions`].
+    pub functions: Vec<u32>,
+    pub vars: Vec<Text>,
+    /// The functions in blocks, which get a `var` wherever that is possible (Annex B.3.2).
+    pub hoisted: Vec<Text>,
+    pub deletable: bool,
+}
+
+/// A compiled module.
+///
+/// To link it, make a scope with `layout` and no parent, and put the module's record in slot 0, where `Publish` and
+/// `ImportMeta` find it. An import is a copy: give its slot the exporter's present value, and repeat that on each
+/// `Publish`. Call `instantiate` when linking, and later `evaluate`, both closed over the scope.
+pub struct ModuleCode {
+    pub requests: Vec<ModuleRequest>,
+    /// Each with its slot.
+    pub imports: Vec<(u32, Imported)>,
+    /// Each name with its slot.
+    pub local_exports: Vec<(Text, u32)>,
+    pub indirect_exports: Vec<(Text, Imported)>,
+    /// The requests of `export * from`.
+    pub star_exports: Vec<u32>,
+    pub layout: Rc<ScopeLayout>,
+    /// Creates the hoisted functions.
+    pub instantiate: Rc<FunctionInfo>,
+    /// An async function if the module has a top-level `await`.
+    pub evaluate: Rc<FunctionInfo>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,6 +116,8 @@ pub enum Constant {
         keys: ConstantId,
         values: Box<[Constant]>,
     },
+    /// The cooked and raw strings of a tagged template.
+    Template(Box<[(Option<Text>, Text)]>),
 }
 
 /// The variables of a scope that lives on the heap.
@@ -107,7 +153,8 @@ pub struct Handler {
 
 impl Bytecode {
     pub fn handler_at(&self, pc: u32) -> Option<&Handler> {
-        self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc))
+        let index = self.handlers.partition_point(|handler| handler.end <= pc);
+        self.handlers.get(index).filter(|handler| handler.start <= pc)
     }
 
     /// Reports where control can go from an instruction that does not throw.

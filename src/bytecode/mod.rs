@@ -1,5 +1,6 @@
 //! The register bytecode and its compiler.
 
+mod compiler;
 mod function;
 mod liveness;
 mod op;

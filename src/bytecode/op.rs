@@ -1,6 +1,6 @@
 //! The opcode table. A row gives an instruction's variant, its effects on registers and its printed form.
 
-use super::operand::{operand_effects, operand_type};
+use super::operand::{operand_effects, operand_target, operand_type};
 use super::{CallFrame, ConstantId, Effect, Reg, SiteId, Span};
 
 macro_rules! opcodes {
@@ -23,6 +23,13 @@ macro_rules! opcodes {
             pub fn effects(&self, visit: &mut dyn FnMut(Effect)) {
                 match *self {
                     $(Op::$name { $($field),* } => { $(operand_effects!($role, $field, visit);)* })*
+                }
+            }
+
+            /// The offset by which the instruction may jump.
+            pub fn target_mut(&mut self) -> Option<&mut i32> {
+                match self {
+                    $(Op::$name { $($field),* } => None$(.or(operand_target!($role, $field)))*,)*
                 }
             }
         }
@@ -78,7 +85,8 @@ opcodes! {
     /// Templates are `ToString` and `Add`.
     ToString { dst: Out, src: In }
     /// Converts an object to a string or symbol, once, before a compound assignment. Primitives pass unchanged.
-    ToPropertyKey { dst: Out, src: In }
+    /// If the `object` to be indexed is nullish, that is reported before any conversion.
+    ToPropertyKey { dst: Out, src: In, object: In }
     TypeOf { dst: Out, src: In }
     /// `typeof src === "..."`.
     IsType { kind: TypeName, dst: Out, src: In }
@@ -194,6 +202,105 @@ opcodes! {
     Suspend { coroutine: In, src: In }
     /// Receives the value sent by the resumer in `dst`, and its [`ResumeMode`] as an int32 in the next register.
     Resume { dst: Out2 }
+
+    // The instructions from here on never branch, and touch only the registers that they name.
+
+    /// Makes the coroutine of the running function, which is in `callee`, and in the next register what its caller
+    /// receives: the generator, or the promise of an async function or module. A generator then suspends with that.
+    /// Its first resumption is always `Next`. After that a `Suspend` is a `yield` unless it is marked otherwise,
+    /// and it ends by `Return` or an exception. An async generator awaits for itself what it yields and returns.
+    NewCoroutine { dst: Out2, callee: In }
+    /// Arranges for the coroutine to be resumed, by `Next` or `Throw`, when `src` settles. `Suspend` follows, with
+    /// what the caller receives.
+    Await { coroutine: In, src: In }
+    /// Marks the value of a generator's next `Suspend` as a result object, which `yield*` passes on as it is.
+    Delegate { coroutine: In }
+    /// Resolves or rejects an async function's promise. A `Return` of the promise follows, so it never throws.
+    Settle { rejected: bool, coroutine: In, src: In }
+    /// GetIterator without shortcuts: the iterator and its `next` method.
+    GetIterator { is_async: bool, dst: Out2, iterable: In }
+    /// Throws a TypeError unless `src` is an object.
+    CheckIteratorResult { src: In }
+
+    /// An empty list of the resources of `using` declarations, with no error.
+    NewResources { dst: Out }
+    /// AddDisposableResource.
+    AddResource { is_async: bool, resources: In, src: In }
+    /// Records an error, as a SuppressedError if there is one already.
+    AddDisposalError { resources: In, src: In }
+    /// Goes on with DisposeResources up to its next Await, and gives the value to await and `true`. At the end it
+    /// throws the recorded error, or gives `undefined` and `false`.
+    Dispose { dst: Out2, resources: In }
+
+    /// Copies the `slot` of a module's scope, which has just been written, to every slot that imports it.
+    Publish { module: In, slot: u32 }
+    ImportMeta { dst: Out, module: In }
+    /// `import()`. The referrer is the name of the running function's source.
+    Import { dst: Out, specifier: In, options: In }
+
+    /// Checks and creates [`Bytecode::globals`](super::Bytecode::globals). The functions close over `scope`.
+    DeclareGlobals { scope: In }
+    InitializeGlobal { src: In, name: ConstantId }
+    /// Copies a function in a block to its global `var`, unless a global lexical declaration has the name.
+    SetHoistedGlobal { src: In, name: ConstantId }
+    DeleteGlobal { dst: Out, name: ConstantId }
+    /// If `callee` is the realm's `eval` and `source` a string, replaces `callee` with the eval code, closed over
+    /// `scope`. An ordinary call follows. `site` indexes [`Bytecode::evals`](super::Bytecode::evals).
+    PrepareEval { callee: InOut, source: In, scope: In, site: u32 }
+    /// An object without a prototype, for the variables that `eval` adds to a function.
+    NewVariables { dst: Out }
+    DeclareVariable { variables: In, name: ConstantId }
+    ToObject { dst: Out, src: In }
+    /// If `base` is still `undefined` and `object` binds the name, puts it in `base`; and in the next register too,
+    /// as a call's `this`, if it is the object of a `with`.
+    FindBinding { is_with: bool, base: InOut2, object: In, name: ConstantId }
+    GetBinding { strict: bool, dst: Out, base: In, name: ConstantId }
+    SetBinding { strict: bool, base: In, src: In, name: ConstantId }
+    /// As `GetOuter` from `scope`, but gives the hole as it is.
+    PeekScoped { dst: Out, scope: In, depth: u16, slot: u32 }
+    /// Makes an `arguments` object of the array from `CollectArguments`, which is used up.
+    NewArguments { strict: bool, dst: Out, values: In, callee: In }
+    /// Ties the first `count` arguments to the first slots of `scope`.
+    MapArguments { arguments: In, scope: In, count: u16 }
+    /// A copy of an array from `CollectArguments`, from index `skip` on.
+    SliceArguments { dst: Out, values: In, skip: u16 }
+
+    DeleteProperty { strict: bool, dst: Out, object: In, key: In }
+    /// Defines a property of an object literal or a class.
+    Define { definition: Definition, enumerable: bool, object: In, key: In, src: In }
+    /// SetFunctionName, with the prefix of a getter or a setter.
+    NameFunction { definition: Definition, function: In, key: In }
+    /// `__proto__: src` in an object literal.
+    SetLiteralPrototype { object: In, src: In }
+    /// CopyDataProperties.
+    CopyProperties { object: In, src: In, excluded: Ins }
+    /// Appends the values of an iterable to an array literal.
+    AppendSpread { array: In, iterable: In }
+    /// Throws a TypeError if the subject of an object pattern is nullish.
+    CheckDestructurable { src: In }
+    /// The object of a `Constant::Template`, the same one each time.
+    TemplateObject { dst: Out, constant: ConstantId }
+    ThrowError { kind: ThrownError, message: ConstantId }
+
+    /// A class's prototype object, and in the next register its constructor's prototype. `heritage` is the hole if
+    /// there is no `extends`.
+    NewPrototypes { dst: Out2, heritage: In }
+    /// Links a class's constructor with the results of `NewPrototypes`.
+    MakeClass { constructor: In, prototypes: In2 }
+    /// The prototype of a home object or a constructor, neither of which is ever a proxy.
+    GetPrototype { dst: Out, object: In }
+    GetSuper { dst: Out, object: In, key: In, this: In }
+    SetSuper { strict: bool, object: In, key: In, this: In, src: In }
+    /// Throws a ReferenceError unless `this` is the hole.
+    CheckThisUnbound { this: In }
+    /// Throws a TypeError unless `src`, which a derived constructor returns, is an object.
+    CheckDerivedResult { src: In }
+    NewPrivateName { dst: Out, description: ConstantId }
+    /// The private operations throw a TypeError if the object lacks the name, or has it already when it is defined.
+    GetPrivate { dst: Out, object: In, name: In, site: SiteId }
+    SetPrivate { object: In, name: In, src: In, site: SiteId }
+    DefinePrivate { object: In, name: In, src: In, site: SiteId }
+    HasPrivate { dst: Out, object: In, name: In }
 }
 
 const _: () = assert!(size_of::<Op>() == 12);
@@ -204,6 +311,21 @@ pub enum ResumeMode {
     Next,
     Throw,
     Return,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Definition {
+    Value,
+    Getter,
+    Setter,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum ThrownError {
+    Type,
+    Reference,
 }
 
 /// The results of `typeof`.

@@ -132,7 +132,13 @@ macro_rules! operand_effects {
     ($immediate:ident, $x:ident, $visit:ident) => { { let _ = $x; } };
 }
 
-pub(super) use {operand_effects, operand_type};
+#[rustfmt::skip]
+macro_rules! operand_target {
+    (Target, $x:ident) => { Some($x) };
+    ($other:ident, $x:ident) => { { let _ = $x; None } };
+}
+
+pub(super) use {operand_effects, operand_target, operand_type};
 
 /// An index into [`Bytecode::constants`](super::Bytecode::constants).
 pub type ConstantId = u32;

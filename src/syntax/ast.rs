@@ -205,10 +205,16 @@ pub enum ExprKind {
     /// An identifier that stands for its spelling, as a property's key.
     Word(Name),
     /// The pattern; the flags follow its closing slash.
-    RegExp { pattern: Span, flags_end: u32 },
+    RegExp {
+        pattern: Span,
+        flags_end: u32,
+    },
     /// Strings alternating with substitutions, a string first and last.
     Template(List<ExprId>),
-    TaggedTemplate { tag: ExprId, parts: List<ExprId> },
+    TaggedTemplate {
+        tag: ExprId,
+        parts: List<ExprId>,
+    },
     Identifier(Name),
     /// A private name as a key, or before `in`.
     PrivateName(Name),
@@ -223,23 +229,71 @@ pub enum ExprKind {
     Object(List<Property>),
     Function(FunctionId),
     Class(Id<Class>),
-    Member { object: ExprId, name: Name },
-    PrivateMember { object: ExprId, name: Name },
-    Index { object: ExprId, key: ExprId },
-    Call { callee: ExprId, arguments: List<ExprId> },
-    New { callee: ExprId, arguments: List<ExprId> },
-    Import { specifier: ExprId, options: Option<ExprId> },
+    Member {
+        object: ExprId,
+        name: Name,
+    },
+    PrivateMember {
+        object: ExprId,
+        name: Name,
+    },
+    Index {
+        object: ExprId,
+        key: ExprId,
+    },
+    Call {
+        callee: ExprId,
+        arguments: List<ExprId>,
+    },
+    New {
+        callee: ExprId,
+        arguments: List<ExprId>,
+    },
+    Import {
+        specifier: ExprId,
+        options: Option<ExprId>,
+    },
     /// What stands before `?.`: if it is nullish, the enclosing `OptionalChain` ends.
     Optional(ExprId),
     OptionalChain(ExprId),
-    Unary { operator: UnaryOperator, operand: ExprId },
-    Update { increment: bool, prefix: bool, target: ExprId },
-    Binary { operator: BinaryOperator, left: ExprId, right: ExprId },
-    Logical { operator: LogicalOperator, left: ExprId, right: ExprId },
-    Conditional { test: ExprId, consequent: ExprId, alternate: ExprId },
-    Assign { target: ExprId, value: ExprId },
-    BinaryAssign { operator: BinaryOperator, target: ExprId, value: ExprId },
-    LogicalAssign { operator: LogicalOperator, target: ExprId, value: ExprId },
+    Unary {
+        operator: UnaryOperator,
+        operand: ExprId,
+    },
+    Update {
+        increment: bool,
+        prefix: bool,
+        target: ExprId,
+    },
+    Binary {
+        operator: BinaryOperator,
+        left: ExprId,
+        right: ExprId,
+    },
+    Logical {
+        operator: LogicalOperator,
+        left: ExprId,
+        right: ExprId,
+    },
+    Conditional {
+        test: ExprId,
+        consequent: ExprId,
+        alternate: ExprId,
+    },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
+    BinaryAssign {
+        operator: BinaryOperator,
+        target: ExprId,
+        value: ExprId,
+    },
+    LogicalAssign {
+        operator: LogicalOperator,
+        target: ExprId,
+        value: ExprId,
+    },
     Sequence(List<ExprId>),
     Yield(Option<ExprId>),
     YieldAll(ExprId),
@@ -382,12 +436,28 @@ pub enum Stmt {
     /// Each declarator is a pattern, or an `Assign` of its initializer to one.
     Declaration(DeclarationKind, List<ExprId>),
     /// A function in a block of sloppy code. If `hoisted`, it is copied to a `var` here (Annex B.3.2).
-    BlockFunction { name: Name, hoisted: bool },
+    BlockFunction {
+        name: Name,
+        hoisted: bool,
+    },
     Block(Option<ScopeId>, List<StmtId>),
-    If { test: ExprId, consequent: StmtId, alternate: Option<StmtId> },
+    If {
+        test: ExprId,
+        consequent: StmtId,
+        alternate: Option<StmtId>,
+    },
     /// Also `while`.
-    For { scope: Option<ScopeId>, init: Option<StmtId>, test: Option<ExprId>, update: Option<ExprId>, body: StmtId },
-    DoWhile { body: StmtId, test: ExprId },
+    For {
+        scope: Option<ScopeId>,
+        init: Option<StmtId>,
+        test: Option<ExprId>,
+        update: Option<ExprId>,
+        body: StmtId,
+    },
+    DoWhile {
+        body: StmtId,
+        test: ExprId,
+    },
     ForEach {
         iteration: Iteration,
         scope: Option<ScopeId>,
@@ -396,15 +466,34 @@ pub enum Stmt {
         subject: ExprId,
         body: StmtId,
     },
-    Switch { discriminant: ExprId, scope: Option<ScopeId>, cases: List<Case> },
+    Switch {
+        discriminant: ExprId,
+        scope: Option<ScopeId>,
+        cases: List<Case>,
+    },
     Labeled(Name, StmtId),
     Break(Option<Name>),
     Continue(Option<Name>),
     Return(Option<ExprId>),
-    Throw { value: ExprId, position: u32 },
-    TryCatch { body: StmtId, scope: Option<ScopeId>, parameter: Option<ExprId>, handler: StmtId },
-    TryFinally { body: StmtId, finalizer: StmtId },
-    With { object: ExprId, scope: ScopeId, body: StmtId },
+    Throw {
+        value: ExprId,
+        position: u32,
+    },
+    TryCatch {
+        body: StmtId,
+        scope: Option<ScopeId>,
+        parameter: Option<ExprId>,
+        handler: StmtId,
+    },
+    TryFinally {
+        body: StmtId,
+        finalizer: StmtId,
+    },
+    With {
+        object: ExprId,
+        scope: ScopeId,
+        body: StmtId,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -18,7 +18,7 @@ pub use literal::{Escapes, decode, without_separators};
 pub use names::{Name, Names};
 pub use outline::{FunctionKind, Outline, Summary, SummaryId};
 pub use parser::{Context, EvalContext, Goal, parse, parse_function};
-pub use source::{ErrorKind, Location, Source, Span, SyntaxError};
+pub use source::{ErrorKind, Source, Span, SyntaxError};
 
 /// Whether the native stack has grown down to `limit`.
 #[inline(always)]

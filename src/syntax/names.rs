@@ -28,7 +28,8 @@ known_names! {
     PROTECTED "protected", PUBLIC "public", STATIC "static", YIELD "yield",
     AWAIT "await", ARGUMENTS "arguments", EVAL "eval",
     ASYNC "async", AS "as", FROM "from", GET "get", SET "set", OF "of", USING "using", TARGET "target", META "meta",
-    UNDEFINED "undefined", LENGTH "length", PRIVATE_CONSTRUCTOR "#constructor",
+    UNDEFINED "undefined", NAN "NaN", INFINITY "Infinity", DONE "done", VALUE "value",
+    LENGTH "length", PRIVATE_CONSTRUCTOR "#constructor",
     NEW_TARGET "new.target",
     /// The running constructor, whose prototype `super()` calls.
     CALLEE ".callee",
@@ -49,6 +50,8 @@ known_names! {
 
 impl Name {
     pub const THIS: Name = Name(Kind::This as u32);
+    pub const RETURN: Name = Name(Kind::Return as u32);
+    pub const THROW: Name = Name(Kind::Throw as u32);
     pub const DEFAULT: Name = Name(Kind::Default as u32);
 
     /// The token for this word.
@@ -84,8 +87,8 @@ pub(super) struct Entry {
     length: u32,
     /// For scope analysis: the innermost declaration in the open scopes.
     pub variable: Option<super::scope::VariableId>,
-    /// For scope analysis: where a reference to this name was last put.
-    pub reference: u32,
+    /// Where the name was last put in some list, such as that of the waiting references.
+    pub hint: u32,
 }
 
 pub struct Names {
@@ -151,7 +154,9 @@ impl Names {
             place &= self.table.len() - 1;
             let name = Name(self.table[place].checked_sub(1).ok_or(place)?);
             let entry = &self.entries[name.0 as usize];
-            if entry.head == head && entry.length as usize == text.len() && (text.len() <= 8 || self.bytes(name) == text)
+            if entry.head == head
+                && entry.length as usize == text.len()
+                && (text.len() <= 8 || self.bytes(name) == text)
             {
                 return Ok(name);
             }
@@ -163,7 +168,7 @@ impl Names {
     fn insert(&mut self, place: usize, head: u64, text: &[u8]) -> Name {
         let name = Name(self.entries.len() as u32);
         let (start, length) = (self.bytes.len() as u32, text.len() as u32);
-        self.entries.push(Entry { head, start, length, variable: None, reference: 0 });
+        self.entries.push(Entry { head, start, length, variable: None, hint: 0 });
         self.bytes.extend_from_slice(text);
         self.table[place] = name.0 + 1;
         if self.entries.len() * 2 > self.table.len() {
@@ -189,6 +194,12 @@ impl Names {
 
     pub fn is_private(&self, name: Name) -> bool {
         self.bytes(name).starts_with(b"#")
+    }
+
+    /// A word for the caller's use. Others overwrite it, so it can only be a hint.
+    #[inline]
+    pub fn hint(&mut self, name: Name) -> &mut u32 {
+        &mut self.entry(name).hint
     }
 
     #[inline]

@@ -96,8 +96,14 @@ pub enum VariableKind {
     /// `this`, and the variables that the compiler makes up.
     Internal,
     PrivateField,
-    PrivateMethod { is_static: bool },
-    PrivateAccessor { is_static: bool, has_getter: bool, has_setter: bool },
+    PrivateMethod {
+        is_static: bool,
+    },
+    PrivateAccessor {
+        is_static: bool,
+        has_getter: bool,
+        has_setter: bool,
+    },
 }
 
 impl VariableKind {
@@ -225,12 +231,12 @@ impl Analysis<'_> {
     #[inline]
     pub fn reference(&mut self, name: Name, usage: u8, position: u32) {
         let (entry, references) = (self.names.entry(name), &mut self.scopes.references);
-        match references.get_mut(entry.reference as usize) {
-            Some(earlier) if earlier.variable.name == name && entry.reference as usize >= self.scopes.first_reference => {
+        match references.get_mut(entry.hint as usize) {
+            Some(earlier) if earlier.variable.name == name && entry.hint as usize >= self.scopes.first_reference => {
                 earlier.variable.usage |= usage;
             }
             _ => {
-                entry.reference = references.len() as u32;
+                entry.hint = references.len() as u32;
                 references.push(Reference { variable: FreeVariable { name, usage }, position });
             }
         }
@@ -372,9 +378,12 @@ impl Analysis<'_> {
             variable.captured |= scope.has_eval;
             variable.assigned |= scope.has_eval;
             variable.escapes |= scope.has_eval;
-            if variable.name == Name::ARGUMENTS && scope.kind == ScopeKind::Function && variable.function.is_none()
-                && matches!(variable.kind, VariableKind::Var | VariableKind::HoistedVar) {
-                    (variable.kind, variable.assigned) = (VariableKind::Arguments, true);
+            if variable.name == Name::ARGUMENTS
+                && scope.kind == ScopeKind::Function
+                && variable.function.is_none()
+                && matches!(variable.kind, VariableKind::Var | VariableKind::HoistedVar)
+            {
+                (variable.kind, variable.assigned) = (VariableKind::Arguments, true);
             }
             self.names.entry(variable.name).variable = variable.shadowed;
             next = variable.next;
@@ -401,11 +410,11 @@ impl Analysis<'_> {
             } else if name != Name::HOME || !self.scopes.current().uses_home {
                 reference.variable.usage |= if leaves_function { usage::CAPTURED } else { 0 };
                 let (entry, references) = (self.names.entry(name), &mut self.scopes.references);
-                let earlier = entry.reference as usize;
+                let earlier = entry.hint as usize;
                 if (first..kept).contains(&earlier) && references[earlier].variable.name == name {
                     references[earlier].variable.usage |= reference.variable.usage;
                 } else {
-                    (references[kept], entry.reference) = (reference, kept as u32);
+                    (references[kept], entry.hint) = (reference, kept as u32);
                     kept += 1;
                 }
             }

@@ -28,13 +28,6 @@ impl Span {
     }
 }
 
-/// A line and a column in UTF-16 code units, both counted from one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub line: u32,
-    pub column: u32,
-}
-
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Rc<Source> {
         Rc::new(Source { name: name.into(), text: text.into(), line_starts: OnceCell::new() })
@@ -52,10 +45,11 @@ impl Source {
         decode(&self.text[span.range()], Escapes::Verbatim)
     }
 
-    pub fn location(&self, offset: u32) -> Location {
+    /// The line, and the column in UTF-16 code units, both counted from one.
+    pub fn line_column(&self, offset: u32) -> (u32, u32) {
         let line = self.line_index(offset);
         let before = self.slice(Span { start: self.line_starts()[line], end: offset.min(self.text.len() as u32) });
-        Location { line: line as u32 + 1, column: before.len() as u32 + 1 }
+        (line as u32 + 1, before.len() as u32 + 1)
     }
 
     /// The line that holds `offset`, without its terminator.

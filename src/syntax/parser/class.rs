@@ -81,7 +81,9 @@ impl Parser<'_> {
         let problem = match modifiers {
             Modifiers { is_async: true, .. } => "Class constructor may not be an async method",
             Modifiers { is_generator: true, .. } => "Class constructor may not be a generator",
-            Modifiers { kind: MethodKind::Getter | MethodKind::Setter, .. } => "Class constructor may not be an accessor",
+            Modifiers { kind: MethodKind::Getter | MethodKind::Setter, .. } => {
+                "Class constructor may not be an accessor"
+            }
             _ if class.constructor.is_some() => "A class may only have one constructor",
             _ => {
                 let kind = class.heritage.map_or(FunctionKind::BaseConstructor, |_| FunctionKind::DerivedConstructor);
@@ -135,7 +137,8 @@ impl Parser<'_> {
         let first = self.pending.statement_lists.len();
         let (scope, statements) = self.initializer(Context::STATIC_BLOCK, |parser| parser.statements_from(first))?;
         self.expect(Kind::RightBrace)?;
-        let body = self.tree.add(Body { parameters: List::EMPTY, scope, inner_scope: None, statements, is_strict: true });
+        let body =
+            self.tree.add(Body { parameters: List::EMPTY, scope, inner_scope: None, statements, is_strict: true });
         self.pending.add(Member { kind: MemberKind::Block(body), is_static: true });
         Ok(())
     }

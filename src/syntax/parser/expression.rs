@@ -387,7 +387,8 @@ impl Parser<'_> {
                         ExprKind::Identifier(_) | ExprKind::Super => {}
                         _ => self.note_receiver(object),
                     }
-                    if let ExprKind::Identifier(_) | ExprKind::Member { .. } | ExprKind::Super = self.tree[object].kind {
+                    if let ExprKind::Identifier(_) | ExprKind::Member { .. } | ExprKind::Super = self.tree[object].kind
+                    {
                         position = self.tree[object].position;
                     }
                     ExprKind::Call { callee: object, arguments: self.arguments()? }

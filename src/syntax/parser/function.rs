@@ -102,7 +102,8 @@ impl Parser<'_> {
             }
         }
         let kind = FunctionKind::Arrow;
-        let function = self.function(Header { kind, is_async, is_generator: false, is_eager: false, name: None, start })?;
+        let function =
+            self.function(Header { kind, is_async, is_generator: false, is_eager: false, name: None, start })?;
         Ok(self.add(ExprKind::Function(function), start))
     }
 
@@ -154,7 +155,8 @@ impl Parser<'_> {
             self.functions.seek(id.0 + 1);
             return Ok((id, Some(self.parameters_and_body(&mut summary.clone())?)));
         }
-        for free in &outline.free_variables[summary.free_variables.start as usize..summary.free_variables.end as usize] {
+        for free in &outline.free_variables[summary.free_variables.start as usize..summary.free_variables.end as usize]
+        {
             self.analysis().reference(free.name, free.usage, 0);
         }
         self.scopes.current().has_eval |= summary.has_eval;
@@ -186,7 +188,8 @@ impl Parser<'_> {
         self.functions.summaries.push(summary.clone());
         let body = self.parameters_and_body(&mut summary)?;
         if body.is_strict && !self.is_strict() {
-            let parameters = self.tree.variables(body.scope).filter(|variable| variable.kind == VariableKind::Parameter);
+            let parameters =
+                self.tree.variables(body.scope).filter(|variable| variable.kind == VariableKind::Parameter);
             let names = parameters.map(|parameter| (parameter.name, parameter.position));
             names.chain(header.name.map(|(name, span)| (name, span.start))).try_for_each(check_strict_name)?;
         }
@@ -231,7 +234,10 @@ impl Parser<'_> {
         let is_identifier = |&parameter: &ExprId| matches!(self.tree[parameter].kind, ExprKind::Identifier(_));
         let is_simple = self.tree[parameters].iter().all(is_identifier);
         if let Some(span) = use_strict.filter(|_| !is_simple) {
-            return Err(SyntaxError::new(span, "Illegal 'use strict' directive in function with non-simple parameter list"));
+            return Err(SyntaxError::new(
+                span,
+                "Illegal 'use strict' directive in function with non-simple parameter list",
+            ));
         }
         let is_plain = matches!(summary.kind, FunctionKind::Declaration | FunctionKind::Expression);
         if let Some(span) = duplicate.filter(|_| self.is_strict() || !is_simple || !is_plain) {
@@ -273,7 +279,9 @@ impl Parser<'_> {
         summary.parameter_count = named.clone().count() as u32;
         summary.length = named.take_while(|kind| !matches!(kind, ExprKind::Assign { .. })).count() as u32;
         match (summary.kind, self.tree[list].len(), summary.parameter_count) {
-            (FunctionKind::Getter, 1.., _) => Err(self.error_since(start, "Getter must not have any formal parameters.")),
+            (FunctionKind::Getter, 1.., _) => {
+                Err(self.error_since(start, "Getter must not have any formal parameters."))
+            }
             (FunctionKind::Setter, 0 | 2.., _) | (FunctionKind::Setter, _, 0) => {
                 Err(self.error_since(start, "Setter must have exactly one formal parameter."))
             }

@@ -96,7 +96,9 @@ pub enum Goal<'a> {
     /// The statements of a function that has these parameters, as in a CommonJS module.
     FunctionBody(&'a [&'a str]),
     /// A script that is one function, built by the `Function` constructor, whose body must open at this offset.
-    DynamicFunction { body_start: u32 },
+    DynamicFunction {
+        body_start: u32,
+    },
 }
 
 /// Checks a whole source. `stack_limit` is the lowest address of the native stack that may be used.

@@ -18,7 +18,13 @@ impl Parser<'_> {
 
     /// Checks the target of an assignment. On the web, sloppy code may assign to a call, which throws when it runs.
     #[inline]
-    pub(super) fn check_simple_target(&self, target: ExprId, allows_call: bool, start: u32, message: &str) -> Parse<()> {
+    pub(super) fn check_simple_target(
+        &self,
+        target: ExprId,
+        allows_call: bool,
+        start: u32,
+        message: &str,
+    ) -> Parse<()> {
         match self.tree[target].kind {
             ExprKind::Identifier(name) if name.is_eval_or_arguments() && self.is_strict() => {
                 Err(self.error_since(start, STRICT_EVAL))
@@ -147,7 +153,8 @@ impl Parser<'_> {
     pub(super) fn binding_rest(&mut self, kind: VariableKind, closer: Kind) -> Parse<ExprId> {
         let start = self.start();
         self.lexer.advance();
-        let target = if closer == Kind::RightBrace { self.binding_identifier(kind) } else { self.binding_target(kind) }?;
+        let target =
+            if closer == Kind::RightBrace { self.binding_identifier(kind) } else { self.binding_target(kind) }?;
         if !self.at(closer) {
             return Err(self.error(REST_NOT_LAST));
         }

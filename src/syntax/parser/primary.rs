@@ -135,7 +135,8 @@ impl Parser<'_> {
 
     fn regexp(&mut self) -> Parse<ExprId> {
         let start = self.start();
-        let (pattern, flags) = self.lexer.regexp().ok_or_else(|| self.error("Invalid regular expression: missing /"))?;
+        let (pattern, flags) =
+            self.lexer.regexp().ok_or_else(|| self.error("Invalid regular expression: missing /"))?;
         if !self.functions.is_rereading() {
             let text = |span: Span| decode(&self.lexer.text[span.range()], Escapes::Verbatim);
             regexp::validate(text(pattern).units(), text(flags).units())
@@ -246,7 +247,8 @@ impl Parser<'_> {
         let (start, first) = (self.start(), self.pending.expression_lists.len());
         self.lexer.advance();
         while !self.eat(Kind::RightBracket) {
-            let element = if self.at(Kind::Comma) { self.add(ExprKind::Elision, self.start()) } else { self.element()? };
+            let element =
+                if self.at(Kind::Comma) { self.add(ExprKind::Elision, self.start()) } else { self.element()? };
             self.pending.add(element);
             if !self.at(Kind::RightBracket) {
                 self.expect(Kind::Comma)?;
@@ -268,7 +270,8 @@ impl Parser<'_> {
             let span = self.span();
             let property = self.property()?;
             if matches!(property, Property::Prototype(..)) && std::mem::replace(&mut has_prototype, true) {
-                self.unless_pattern.get_or_insert((span, "Duplicate __proto__ fields are not allowed in object literals"));
+                self.unless_pattern
+                    .get_or_insert((span, "Duplicate __proto__ fields are not allowed in object literals"));
             }
             self.pending.add(property);
             if !self.at(Kind::RightBrace) {
@@ -323,7 +326,9 @@ impl Parser<'_> {
         let start = self.start();
         let is_async = self.at_word(Name::ASYNC) && self.precedes_key(true, true) && self.eat(Kind::Identifier);
         let mut modifiers = Modifiers { kind: MethodKind::Method, is_async, is_generator: self.eat(Kind::Star), start };
-        if (self.at_word(Name::GET) || self.at_word(Name::SET)) && modifiers.is_empty() && self.precedes_key(false, false)
+        if (self.at_word(Name::GET) || self.at_word(Name::SET))
+            && modifiers.is_empty()
+            && self.precedes_key(false, false)
         {
             modifiers.kind = if self.at_word(Name::GET) { MethodKind::Getter } else { MethodKind::Setter };
             self.lexer.advance();

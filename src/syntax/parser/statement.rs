@@ -176,7 +176,8 @@ impl Parser<'_> {
             return Err(self.error("A using declaration must stand in a block, a function or a module"));
         }
         let scope = self.scopes.current();
-        scope.disposal = scope.disposal.max(if kind == DeclarationKind::Using { Disposal::Sync } else { Disposal::Async });
+        scope.disposal =
+            scope.disposal.max(if kind == DeclarationKind::Using { Disposal::Sync } else { Disposal::Async });
         Ok(Some(kind))
     }
 
@@ -224,11 +225,15 @@ impl Parser<'_> {
         let mut header = self.function_header(true)?;
         let (name, span) = match header.name {
             Some(name) => name,
-            None if is_default_export => (Name::DEFAULT_EXPORT, header.name.insert((Name::DEFAULT, self.span())).1),
+            None if is_default_export => {
+                header.name = Some((Name::DEFAULT, self.span()));
+                (Name::DEFAULT_EXPORT, self.span())
+            }
             None => return Err(self.error("Function statements require a function name")),
         };
-        let kind = match self.scopes.current().kind {
-            scope if scope.holds_vars() && scope != ScopeKind::Module => VariableKind::Var,
+        let scope = self.scopes.current().kind;
+        let kind = match scope {
+            _ if scope.holds_vars() && scope != ScopeKind::Module => VariableKind::Var,
             _ if self.is_strict() || header.is_async || header.is_generator => VariableKind::Function,
             _ => VariableKind::SloppyFunction,
         };
@@ -402,7 +407,8 @@ impl Parser<'_> {
                     return Ok(());
                 }
                 let word = if iteration == Iteration::In { "in" } else { "of" };
-                Err(self.error_since(start, &format!("for-{word} loop variable declaration may not have an initializer.")))
+                Err(self
+                    .error_since(start, &format!("for-{word} loop variable declaration may not have an initializer.")))
             }
             _ => Ok(()),
         }
@@ -504,7 +510,8 @@ impl Parser<'_> {
             self.scopes.open(ScopeKind::Block, self.start());
             let mut parameter = None;
             if self.eat(Kind::LeftParen) {
-                let kind = if self.at(Kind::Identifier) { VariableKind::CatchParameter } else { VariableKind::CatchPattern };
+                let kind =
+                    if self.at(Kind::Identifier) { VariableKind::CatchParameter } else { VariableKind::CatchPattern };
                 parameter = Some(self.binding_target(kind)?);
                 self.expect(Kind::RightParen)?;
             }

@@ -1,0 +1,4 @@
+//! From the syntax tree to bytecode.
+
+pub struct EvalSite;
+pub struct Pending;
