@@ -66,6 +66,7 @@ impl Passes {
                     piece.listing.push((offset, line_for(inst)));
                     source = Some(inst);
                 }
+                Mark::Tail(group) => piece.labels.push((offset, format!("leave{group}"))),
                 Mark::Stubs => piece.listing.push((offset, "exit stubs:".into())),
             }
             let line = source.and_then(|val| (description.source)(graph.source(val)));

@@ -4,6 +4,8 @@ use super::lir::{Block, Graph, Op};
 
 const UNREACHED: u32 = u32::MAX;
 const ENTERED: u32 = u32::MAX - 1;
+/// Loops that are nested deeper count as one, which keeps the search for their bodies linear.
+const MAX_DEPTH: u32 = 12;
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -141,7 +143,7 @@ impl Flow {
             self.stack.push((header, false));
             while let Some((block, _)) = self.stack.pop() {
                 let node = &mut self.nodes[block.index()];
-                if node.visitor != header && node.rank >= rank as u32 {
+                if node.visitor != header && node.rank >= rank as u32 && node.depth < MAX_DEPTH {
                     node.visitor = header;
                     node.depth += 1;
                     let (start, end) = node.predecessors;

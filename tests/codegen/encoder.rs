@@ -319,3 +319,17 @@ fn jumps_are_short_exactly_when_they_can_be() {
     case!(l.call_address(0x1234), "call 0x1234");
     l.check("jumps");
 }
+
+#[test]
+fn the_manual_lists_every_row_of_the_tables() {
+    let manual = include_str!("../../docs/auditing.md");
+    macro_rules! mnemonics {
+        ($($table:ident),*) => { [$($table::ALL.iter().map(|op| op.mnemonic()).collect::<Vec<_>>()),*].concat() };
+    }
+    let integer = mnemonics!(Alu, Shift, Unary, BitScan, Extend);
+    let vector = mnemonics!(VectorBinary, VectorBinaryImm, VectorUnary, VectorUnaryImm, VectorStore, ToGpr, FromGpr);
+    for name in integer.into_iter().chain(vector) {
+        let is_listed = ["`", "`(v)", "`v"].iter().any(|prefix| manual.contains(&format!("{prefix}{name}`")));
+        assert!(is_listed, "docs/auditing.md does not list {name}");
+    }
+}

@@ -4,4 +4,7 @@ mod client;
 mod differential;
 mod dump;
 mod encoder;
+mod filters;
+mod quality;
 mod random;
+mod units;

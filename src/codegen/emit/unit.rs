@@ -32,6 +32,8 @@ pub enum Mark {
     Inst(Val),
     SlowPath(Val),
     Stubs,
+    /// What a group of stubs share.
+    Tail(usize),
 }
 
 /// The rest of an instruction, to be emitted out of line.
@@ -230,6 +232,9 @@ impl Emission<'_> {
                 }
             }
             self.asm.bind(tail);
+            if self.inputs.wants_marks {
+                self.own.marks.push((tail, Mark::Tail(group)));
+            }
             self.asm.push_imm(self.frame_bytes);
             self.asm.mov_imm(SCRATCH, self.inputs.unit.0.into());
             self.asm.jump_long(None, Target::Absolute(self.inputs.routines.exit));

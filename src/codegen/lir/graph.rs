@@ -89,6 +89,8 @@ impl Span {
 pub struct Table(pub(super) Span);
 
 const INLINE_ARGS: usize = 3;
+/// The room that buffers start with, in instructions. Growing in small steps would touch more pages.
+pub(super) const TYPICAL_SIZE: usize = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
@@ -257,6 +259,9 @@ impl Graph {
         self.blocks.clear();
         self.types.clear();
         self.targets.clear();
+        self.insts.reserve(TYPICAL_SIZE);
+        self.sources.reserve(TYPICAL_SIZE);
+        self.lists.reserve(TYPICAL_SIZE);
     }
 
     #[inline]

@@ -6,11 +6,11 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::graph::TYPICAL_SIZE;
 use super::{Address, Alias, Block, Graph, Op, Range, Type, Val};
 
 /// How many entries of any chain a query looks at. It keeps building linear.
 const SEARCH_LIMIT: usize = 48;
-const INITIAL_BUCKETS: usize = 256;
 const NO_FACT: u32 = u32::MAX;
 
 /// What is known of one value.
@@ -122,7 +122,9 @@ impl Knowledge {
         self.writes.clear();
         self.filed.clear();
         self.buckets.clear();
-        self.buckets.resize(INITIAL_BUCKETS, Val::NONE);
+        self.buckets.resize(2 * TYPICAL_SIZE, Val::NONE);
+        self.entries.reserve(TYPICAL_SIZE);
+        self.filed.reserve(TYPICAL_SIZE);
     }
 
     pub fn add_block(&mut self) {

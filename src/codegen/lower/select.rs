@@ -99,6 +99,8 @@ impl Selector {
         self.is_needed.resize(graph.inst_count(), false);
         mir.insts.clear();
         mir.operands.clear();
+        mir.insts.reserve(graph.inst_count() * 2 / 3);
+        mir.operands.reserve(graph.inst_count() * 3 / 2);
         mir.params.clear();
         mir.held.clear();
         mir.blocks.clear();

@@ -35,6 +35,7 @@ struct Relative {
 }
 
 const SHORT_JUMP: u8 = 2;
+const TYPICAL_BYTES: usize = 1024;
 const RECENT_CONSTANTS: usize = 32;
 
 /// The no-ops that Intel and AMD recommend, by length.
@@ -71,6 +72,7 @@ impl Assembler {
     /// Starts a new piece of code, from all of which the addresses in `reach` are within 32 bits.
     pub fn begin(&mut self, reach: Range<usize>) {
         self.bytes.clear();
+        self.bytes.reserve(TYPICAL_BYTES);
         self.gaps.clear();
         self.labels.clear();
         self.relatives.clear();
@@ -228,6 +230,7 @@ impl Assembler {
 
     /// Appends the laid-out code to `out`, as it must be at `address`, and gives its constants, for `data_address`.
     pub fn link(&mut self, address: usize, data_address: usize, out: &mut Vec<u8>) -> &[u8] {
+        out.reserve(self.resolve(self.place()));
         let start = out.len();
         let mut copied = 0;
         for gap in &self.gaps {

@@ -1,0 +1,130 @@
+//! The forward filters and the verifier, text in and text out.
+
+use grivet::codegen::lir::Filters;
+use grivet::codegen::verify;
+
+use crate::client::parsed;
+
+const HEADER: &str = "b0(v0: i32, v1: i32, v2: i64, v3: i64, v4: f64):";
+
+/// Lines are separated by `|`. The inputs are the integers `v0` and `v1`, the words `v2` and `v3`, and the double `v4`.
+fn text(lines: &str) -> String {
+    format!("{HEADER}\n{}", lines.replace('|', "\n"))
+}
+
+#[track_caller]
+fn assert_filters(input: &str, expected: &str) {
+    let output = parsed(&text(input), Filters::ALL).to_string();
+    assert_eq!(output.lines().skip(1).map(str::trim).collect::<Vec<_>>().join(" | "), expected);
+}
+
+#[track_caller]
+fn assert_kept(input: &str) {
+    assert_eq!(parsed(&text(input), Filters::ALL).to_string(), parsed(&text(input), Filters::NONE).to_string());
+}
+
+#[test]
+fn constants_fold_unless_they_would_trap() {
+    assert_filters("a = add 2147483647, 1 | b = box.int32 a | return b", "return 0xfffe000080000000L");
+    assert_filters("a = fmin 0.0, -0.0 | b = ftobits a | return b", "return 0x8000000000000000L");
+    assert_kept("a = div -2147483648, -1 | b = div 1, 0");
+}
+
+#[test]
+fn algebra_respects_zeros_and_nans() {
+    assert_filters(
+        "a = or v2, 0L | b = mul a, 1L | c = sub b, 3L | d = add c, 5L | keep d",
+        "v5 = add v2, -3L | v6 = add v2, 2L | keep v6",
+    );
+    assert_filters("a = fdiv v4, 4.0", "v5 = fmul v4, 0.25");
+    assert_kept("a = fadd v4, 0.0 | b = fmul v4, 0.0 | c = fsub v4, v4 | d = fcmp.eq v4, v4 | e = fdiv v4, 3.0");
+}
+
+#[test]
+fn shifts_become_rotations() {
+    assert_filters("a = shl v0, 5 | b = shr v0, 27 | c = or a, b", "v5 = shl v0, 5 | v6 = shr v0, 27 | v7 = rol v0, 5");
+    assert_kept("n = sub 32, v1 | a = shl v0, v1 | b = shr v0, n | c = xor b, a");
+}
+
+#[test]
+fn boxes_cancel() {
+    assert_filters(
+        "a = box.int32 v0 | b = is.number a | guard.true b -> e #0() | c = unbox.number a",
+        "v5 = box.int32 v0 | v6 = itof v0",
+    );
+    assert_filters("a = unbox.double v2 | b = box.double a | return b", "v5 = unbox.double v2 | return v2");
+}
+
+#[test]
+fn doubles_narrow_only_while_they_are_exact() {
+    assert_filters(
+        "a = itof v0 | b = itof v1 | c = fadd a, b | d = wrap c | e = fcmp.lt b, a",
+        "v5 = itof v0 | v6 = itof v1 | v7 = fadd v6, v5 | v8 = add v1, v0 | v9 = cmp.lt v1, v0",
+    );
+    assert_filters(
+        "a = itof v0 | b = fdiv a, 10.0 | c = wrap b",
+        "v5 = itof v0 | v6 = fdiv v5, 10.0 | v7 = div v0, 10",
+    );
+    assert_kept("a = itof v0 | b = itof v1 | c = fmul b, a | d = wrap c");
+}
+
+#[test]
+fn guards_teach() {
+    assert_filters(
+        "n = load.u31 @2 [v2] | a = cmp.ult v0, n | guard.true a -> e #0() | guard.true a -> e | b = cmp.uge v0, n \
+         | guard.false b -> e | c = add_overflows v0, 1 | guard.false c -> e | d = rem v0, 8",
+        "v5 = load.u31 @2 [v2] | v6 = cmp.ugt v5, v0 | guard.true v6 -> e0 #0() | v7 = and v0, 7",
+    );
+    assert_filters("a = and v0, 255 | b = add_overflows a, 1 | guard.false b -> e #0()", "v5 = and v0, 255");
+}
+
+#[test]
+fn each_side_of_a_branch_knows_its_own_way_and_a_join_neither() {
+    assert_filters(
+        "c = is.int32 v2 | branch c, yes, no | yes: | guard.true c -> e #0() | a = add v0, 1 | jump end \
+         | no: | guard.false c -> e | b = add v0, 1 | jump end | end: join | guard.true c -> e | return v2",
+        "v5 = is.int32 v2 | branch v5, b1, b2 | b1: | v6 = add v0, 1 | jump b3 | b2: | v7 = add v0, 1 | jump b3 \
+         | b3: join | guard.true v5 -> e0 #0() | return v2",
+    );
+}
+
+#[test]
+fn loads_are_forwarded_past_what_cannot_alias() {
+    assert_filters(
+        "store.i64 @3 v3, [v2 + 8] | store.i64 @3 0L, [v3 + 16] | store.i64 @4 0L, [v3 + 8] | call.poke v2, v3 \
+         | a = load.i64 @3 [v2 + 8] | return a",
+        "store.i64 @3 v3, [v2 + 8] | store.i64 @3 0L, [v3 + 16] | store.i64 @4 0L, [v3 + 8] | call.poke v2, v3 | return v3",
+    );
+    assert_filters(
+        "a = load.i64 @0 [v2] | call.anything v2, a | b = load.i64 @0 [v2] | return b",
+        "v5 = load.i64 @0 [v2] | call.anything v2, v5 | return v5",
+    );
+    assert_kept("a = load.i64 @3 [v2] | store.i64 @3 0L, [v3] | b = load.i64 @3 [v2]");
+    assert_kept("a = load.i64 @2 [v2] | call.poke v2, a | b = load.i64 @2 [v2]");
+    assert_kept("a = load.u8 @1 [v2] | b = load.u8 @1 [v2]");
+}
+
+#[test]
+fn barriers_go_for_numbers_and_for_owners_that_are_still_young() {
+    assert_filters(
+        "a = box.int32 v0 | barrier v2, a, 0L | b = alloc.16 | barrier b, v3, 0L",
+        "v5 = box.int32 v0 | v6 = alloc.16",
+    );
+    assert_kept("a = alloc.16 | call.anything v2, a | barrier a, v3, 0L");
+}
+
+#[test]
+fn the_verifier_finds_faults() {
+    for (lines, fault) in [
+        ("a = add v0, v2 | return v2", "`v5 = add v0, v2` is ill-formed"),
+        ("exit -> e #0(v0)", "`exit -> e0 #0(v0)` is ill-formed"),
+        ("keep v2", "Block(0) can be reached but is not finished"),
+        ("branch v0, a, b | a: | jump b | b: | return v2", "Block(2) is not a join, but has several predecessors"),
+        (
+            "branch v0, a, b | a: | x = neg v2 | return x | b: | return x",
+            "`return v5` uses a value that does not dominate it",
+        ),
+    ] {
+        assert_eq!(verify(&parsed(&text(lines), Filters::NONE)), Err(fault.into()));
+    }
+}
