@@ -5,7 +5,11 @@ mod function;
 mod liveness;
 mod op;
 mod operand;
+mod print;
 
+pub use compiler::{
+    EvalSite, compile_dynamic_function, compile_eval, compile_function_body, compile_module, compile_script,
+};
 pub use function::*;
 pub use liveness::{Liveness, RegSet};
 pub use op::*;

@@ -1,6 +1,6 @@
 //! The opcode table. A row gives an instruction's variant, its effects on registers and its printed form.
 
-use super::operand::{operand_effects, operand_target, operand_type};
+use super::operand::{operand_constant, operand_effects, operand_target, operand_type};
 use super::{CallFrame, ConstantId, Effect, Reg, SiteId, Span};
 
 macro_rules! opcodes {
@@ -23,6 +23,13 @@ macro_rules! opcodes {
             pub fn effects(&self, visit: &mut dyn FnMut(Effect)) {
                 match *self {
                     $(Op::$name { $($field),* } => { $(operand_effects!($role, $field, visit);)* })*
+                }
+            }
+
+            /// The constant that the instruction uses, itself or through its site.
+            pub fn constant(&self, sites: &[ConstantId]) -> Option<ConstantId> {
+                match *self {
+                    $(Op::$name { $($field),* } => None$(.or(operand_constant!($role, $field, sites)))*,)*
                 }
             }
 
@@ -319,6 +326,17 @@ pub enum Definition {
     Value,
     Getter,
     Setter,
+}
+
+impl Definition {
+    /// What precedes the key in the name of the function.
+    pub fn name_prefix(self) -> &'static str {
+        match self {
+            Definition::Value => "",
+            Definition::Getter => "get ",
+            Definition::Setter => "set ",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -138,7 +138,14 @@ macro_rules! operand_target {
     ($other:ident, $x:ident) => { { let _ = $x; None } };
 }
 
-pub(super) use {operand_effects, operand_target, operand_type};
+#[rustfmt::skip]
+macro_rules! operand_constant {
+    (ConstantId, $x:ident, $sites:ident) => { Some($x) };
+    (SiteId, $x:ident, $sites:ident) => { Some($sites[$x as usize]) };
+    ($other:ident, $x:ident, $sites:ident) => { { let _ = $x; None } };
+}
+
+pub(super) use {operand_constant, operand_effects, operand_target, operand_type};
 
 /// An index into [`Bytecode::constants`](super::Bytecode::constants).
 pub type ConstantId = u32;

@@ -394,7 +394,7 @@ pub struct Class {
     pub scope: Option<ScopeId>,
     pub heritage: Option<ExprId>,
     /// Holds the private names.
-    pub body_scope: Option<ScopeId>,
+    pub body_scope: ScopeId,
     pub constructor: Option<FunctionId>,
     pub members: List<Member>,
     pub span: Span,
@@ -494,6 +494,15 @@ pub enum Stmt {
         scope: ScopeId,
         body: StmtId,
     },
+}
+
+impl Stmt {
+    /// Whether its completion value is `undefined`, and not the previous statement's, when nothing in it gives one.
+    pub fn always_has_value(&self) -> bool {
+        use Stmt::{DoWhile, For, ForEach, If, Switch, TryCatch, TryFinally, With};
+        matches!(self, If { .. } | For { .. } | DoWhile { .. } | ForEach { .. } | Switch { .. })
+            || matches!(self, TryCatch { .. } | TryFinally { .. } | With { .. })
+    }
 }
 
 #[derive(Clone, Copy)]

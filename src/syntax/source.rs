@@ -36,8 +36,16 @@ impl Source {
     /// The source that a JavaScript string spells, as for `eval`.
     pub fn from_units(name: impl Into<String>, units: Units) -> Rc<Source> {
         let mut text = Vec::with_capacity(units.len());
-        push_wtf8(&mut text, units);
+        Source::append(&mut text, units);
         Source::new(name, text)
+    }
+
+    /// Adds a JavaScript string to the text of a source to be.
+    pub fn append(text: &mut Vec<u8>, units: Units) {
+        match units {
+            Units::Latin1(ascii) if ascii.is_ascii() => text.extend_from_slice(ascii),
+            _ => units.code_points().for_each(|point| push_code_point(text, point)),
+        }
     }
 
     /// The text of `span` as a JavaScript string.
@@ -75,13 +83,6 @@ impl Source {
             let later = (0..self.text.len()).filter(ends_line).map(|index| index as u32 + 1);
             [0].into_iter().chain(later).collect()
         })
-    }
-}
-
-pub(super) fn push_wtf8(bytes: &mut Vec<u8>, units: Units) {
-    match units {
-        Units::Latin1(ascii) if ascii.is_ascii() => bytes.extend_from_slice(ascii),
-        _ => units.code_points().for_each(|point| push_code_point(bytes, point)),
     }
 }
 

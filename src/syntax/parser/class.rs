@@ -4,12 +4,17 @@ use std::mem::take;
 
 use super::primary::Modifiers;
 use super::{Context, Parse, Parser};
-use crate::syntax::ast::{Body, Class, ExprId, ExprKind, Key, List, Member, MemberKind, MethodKind};
+use crate::syntax::ast::{Body, Class, ExprId, ExprKind, FunctionId, Key, List, Member, MemberKind, MethodKind};
 use crate::syntax::names::Name;
 use crate::syntax::outline::FunctionKind;
 use crate::syntax::scope::{ScopeId, ScopeKind, VariableKind};
 use crate::syntax::source::Span;
 use crate::syntax::token::Kind;
+
+struct Constructor {
+    kind: FunctionKind,
+    function: Option<FunctionId>,
+}
 
 impl Parser<'_> {
     /// A class, and its name for a declaration to bind.
@@ -25,33 +30,31 @@ impl Parser<'_> {
             self.declare(name, VariableKind::Const, span)?;
         }
         let heritage = if self.eat(Kind::Extends) { Some(self.left_hand_side()?) } else { None };
-        let mut class = Class {
-            name: name.map(|(name, _)| name),
-            scope: None,
-            heritage,
-            body_scope: None,
-            constructor: None,
-            members: List::EMPTY,
-            span: Span { start, end: start },
-        };
+        let kind = heritage.map_or(FunctionKind::BaseConstructor, |_| FunctionKind::DerivedConstructor);
+        let mut constructor = Constructor { kind, function: None };
         self.scopes.open(ScopeKind::ClassBody, self.start());
         self.expect(Kind::LeftBrace)?;
         let first = self.pending.members.len();
         while !self.eat(Kind::RightBrace) {
             if !self.eat(Kind::Semicolon) {
-                self.class_member(&mut class)?;
+                self.class_member(&mut constructor)?;
             }
         }
-        class.members = self.list(first);
-        class.span.end = self.lexer.previous_end;
-        class.body_scope = Some(self.analysis().close(None));
-        class.scope = self.analysis().close_block();
+        let class = Class {
+            name: name.map(|(name, _)| name),
+            heritage,
+            constructor: constructor.function,
+            members: self.list(first),
+            span: Span { start, end: self.lexer.previous_end },
+            body_scope: self.analysis().close(None),
+            scope: self.analysis().close_block(),
+        };
         self.context = outer;
         let class = self.tree.add(class);
         Ok((self.add(ExprKind::Class(class), start), name))
     }
 
-    fn class_member(&mut self, class: &mut Class) -> Parse<()> {
+    fn class_member(&mut self, constructor: &mut Constructor) -> Parse<()> {
         if self.at_word(Name::STATIC) && self.lexer.peek(1).kind == Kind::LeftBrace {
             return self.static_block();
         }
@@ -69,7 +72,7 @@ impl Parser<'_> {
             }
             self.field(key, is_static)?
         } else if is_constructor && !is_static {
-            return self.constructor(class, modifiers);
+            return self.constructor(constructor, modifiers);
         } else {
             MemberKind::Method(modifiers.kind, key, self.method(modifiers, None)?)
         };
@@ -77,17 +80,16 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn constructor(&mut self, class: &mut Class, modifiers: Modifiers) -> Parse<()> {
+    fn constructor(&mut self, constructor: &mut Constructor, modifiers: Modifiers) -> Parse<()> {
         let problem = match modifiers {
             Modifiers { is_async: true, .. } => "Class constructor may not be an async method",
             Modifiers { is_generator: true, .. } => "Class constructor may not be a generator",
             Modifiers { kind: MethodKind::Getter | MethodKind::Setter, .. } => {
                 "Class constructor may not be an accessor"
             }
-            _ if class.constructor.is_some() => "A class may only have one constructor",
+            _ if constructor.function.is_some() => "A class may only have one constructor",
             _ => {
-                let kind = class.heritage.map_or(FunctionKind::BaseConstructor, |_| FunctionKind::DerivedConstructor);
-                class.constructor = Some(self.method(modifiers, Some(kind))?);
+                constructor.function = Some(self.method(modifiers, Some(constructor.kind))?);
                 return Ok(());
             }
         };
