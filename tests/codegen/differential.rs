@@ -7,7 +7,7 @@ use crate::client::{BOXING, Client, FIELDS, Memory, PEEK, parsed};
 use crate::random::{self, Random};
 
 pub fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("GRIVET_SEEDS") else { return 0..600 };
+    let Ok(range) = std::env::var("GRIVET_SEEDS") else { return 0..1000 };
     let (start, end) = range.split_once("..").unwrap();
     start.parse().unwrap()..end.parse().unwrap()
 }
@@ -59,8 +59,8 @@ fn check(seed: u64) {
     let graphs: [&Graph; 2] = [&reference, &filtered];
     let units = graphs.map(|graph| client.install(graph, Entry::Function));
     let mut input = client.memory().clone();
-    for _ in 0..6 {
-        input.frame.fill_with(|| random.word());
+    for round in 0..8 {
+        input.frame.fill_with(|| if round % 2 == 0 { random.word() } else { random.small() });
         input.fuel = 1 + random.below(60) as u64;
         let expected = observe(&mut client, &input, |client| client.evaluate(&reference));
         let compare = |what: &str, graph: &Graph, (outcome, memory): (Outcome, Memory)| {

@@ -1,9 +1,10 @@
 //! The forward filters and the verifier, text in and text out.
 
-use grivet::codegen::lir::Filters;
+use grivet::codegen::lir::{Cond, Filters, Op, Range, Type, fold};
 use grivet::codegen::verify;
 
-use crate::client::parsed;
+use crate::client::{BOXING, parsed};
+use crate::random::Random;
 
 const HEADER: &str = "b0(v0: i32, v1: i32, v2: i64, v3: i64, v4: f64):";
 
@@ -27,7 +28,7 @@ fn assert_kept(input: &str) {
 fn constants_fold_unless_they_would_trap() {
     assert_filters("a = add 2147483647, 1 | b = box.int32 a | return b", "return 0xfffe000080000000L");
     assert_filters("a = fmin 0.0, -0.0 | b = ftobits a | return b", "return 0x8000000000000000L");
-    assert_kept("a = div -2147483648, -1 | b = div 1, 0");
+    assert_kept("a = div -2147483648, -1 | b = div -1, 0");
 }
 
 #[test]
@@ -126,5 +127,53 @@ fn the_verifier_finds_faults() {
         ),
     ] {
         assert_eq!(verify(&parsed(&text(lines), Filters::NONE)), Err(fault.into()));
+    }
+}
+
+/// A range, and a number in it.
+fn sample(random: &mut Random, ty: Type) -> (Range, u64) {
+    let mut three = [(); 3].map(|_| ty.signed(random.integer()));
+    three.sort_unstable();
+    let [lo, hi] = if random.one_in(3) { [three[1]; 2] } else { [three[0], three[2]] };
+    (Range::new(lo, hi), ty.mask(random.pick(&three).clamp(lo, hi) as u64))
+}
+
+#[test]
+fn ranges_hold_every_result_and_every_operand_that_passes_a_test() {
+    use Op::*;
+    let random = &mut Random(7);
+    let arithmetic = [Add, Sub, Mul, Div, Rem, UDiv, URem, And, Or, Xor, Shl, Shr, Sar, Rol, Neg, Not, Clz];
+    for _ in 0..50_000 {
+        let ty = random.pick(&[Type::I32, Type::I64]);
+        let ((a, x), (b, y)) = (sample(random, ty), sample(random, ty));
+        let conversions = match ty {
+            Type::I32 => [(SignExtend8, ty), (SignExtend16, ty), (SignExtend, Type::I64), (ZeroExtend, Type::I64)],
+            _ => [(Truncate, Type::I32); 4],
+        };
+        let comparisons = Cond::ALL.map(|cond| (Cmp(cond), Type::I32));
+        for (op, to) in arithmetic.map(|op| (op, ty)).into_iter().chain(conversions).chain(comparisons) {
+            let Some(result) = fold(&op, ty, &[x, y], &BOXING) else { continue };
+            assert!(Range::of(&op, to, a, b).contains(to.signed(result)), "{op:?} {ty:?} {a:?} {b:?} {x} {y}");
+            if let (Cmp(cond), 1) = (op, result) {
+                assert!(a.given(cond, b).is_some_and(|left| left.contains(ty.signed(x))), "{op:?} {a:?} {b:?} {x} {y}");
+            }
+        }
+    }
+}
+
+#[test]
+fn accesses_to_the_same_array_overlap_exactly_when_their_bytes_do() {
+    let mems = ["u8", "u16", "i32", "i64"].into_iter().zip([1, 2, 4, 8]);
+    for ((first, size), (second, other_size)) in mems.clone().flat_map(|a| mems.clone().map(move |b| (a, b))) {
+        for step in -9..=9 {
+            let lines = format!("i = add v0, {step} | load.{first} @3 [v2 + v0 * 1] | load.{second} @3 [v2 + i * 1]");
+            let graph = parsed(&text(&lines), Filters::NONE);
+            let addresses: Vec<_> = graph.vals().iter().filter_map(|val| graph.address(val)).collect();
+            assert_eq!(
+                addresses[0].may_overlap(&addresses[1], &graph),
+                step < size && step + other_size > 0,
+                "{lines}"
+            );
+        }
     }
 }

@@ -37,6 +37,10 @@ impl Random {
         items[self.below(items.len())]
     }
 
+    pub fn small(&mut self) -> u64 {
+        (self.below(7) as u64).wrapping_sub(2)
+    }
+
     /// An integer that is likely to be at some edge.
     pub fn integer(&mut self) -> u64 {
         let power = 1u64 << if self.one_in(2) { self.pick(&[7, 8, 15, 16, 31, 32, 53, 63]) } else { self.below(64) };
@@ -80,16 +84,28 @@ struct Generator<'a> {
     /// How far back operands are mostly taken from, which sets the register pressure.
     reach: usize,
     has_calls: bool,
+    /// Tight graphs are for the filters: their numbers are small, so that they meet, and all their values are seen.
+    is_tight: bool,
     context_address: u64,
     callee: Option<u64>,
 }
 
 /// A function entry of about `size` steps, built without filters. It may call the function entry `callee`.
 pub fn graph(random: &mut Random, size: usize, context_address: u64, callee: Option<u64>) -> Graph {
-    let (reach, has_calls) = (random.pick(&[3, 8, 20, 60]), !random.one_in(3));
-    let b = Builder::new(BOXING, Filters::NONE);
-    let mut g =
-        Generator { random, b, scope: vec![], exits: vec![], budget: size, reach, has_calls, context_address, callee };
+    let (reach, has_calls) = (random.pick(&[3, 3, 3, 4, 8, 20, 60]), !random.one_in(3));
+    let (b, is_tight) = (Builder::new(BOXING, Filters::NONE), reach == 3);
+    let mut g = Generator {
+        random,
+        b,
+        scope: vec![],
+        exits: vec![],
+        budget: size,
+        reach,
+        has_calls,
+        is_tight,
+        context_address,
+        callee,
+    };
     g.b.begin(&[]);
     for mem in [Mem::I32, Mem::I64, Mem::F64].repeat(2) {
         let val = g.b.load(mem, FIELDS, Val::FRAME, 8 * g.random.below(16) as i32);
@@ -106,7 +122,11 @@ const TYPES: [Type; 3] = [Type::I32, Type::I64, Type::F64];
 
 impl Generator<'_> {
     fn constant(&mut self, ty: Type) -> Val {
-        let bits = if ty == Type::F64 { self.random.float().to_bits() } else { self.random.integer() };
+        let bits = match ty {
+            Type::F64 => self.random.float().to_bits(),
+            _ if self.is_tight && !self.random.one_in(4) => self.random.small(),
+            _ => self.random.integer(),
+        };
         self.b.constant(ty, bits)
     }
 
@@ -213,7 +233,8 @@ impl Generator<'_> {
             4 => PORTS,
             _ => ELEMENTS,
         };
-        let mut access = Access::new(mem, alias, start + 8 * self.random.below(6) as i32);
+        let spread = if self.is_tight { 2 } else { 6 };
+        let mut access = Access::new(mem, alias, start + 8 * self.random.below(spread) as i32);
         let base = match self.random.below(4) {
             0 => self.b.u64(self.context_address + offset_of!(Memory, frame) as u64),
             1 => self.b.binary_imm(Op::Add, Val::CONTEXT, offset_of!(Memory, frame) as i64),
@@ -362,7 +383,7 @@ impl Generator<'_> {
         let [a, b] = [(); 2].map(|_| {
             let x = self.value(ty);
             let count = if op == Op::Mul { ty.bits() / 2 - 1 } else { 1 };
-            if self.random.one_in(4) { x } else { self.b.binary_imm(Op::Sar, x, count.into()) }
+            if self.is_tight || self.random.one_in(4) { x } else { self.b.binary_imm(Op::Sar, x, count.into()) }
         });
         let b = if self.random.one_in(8) { a } else { b };
         let held = [a, b].map(|x| if ty == Type::I32 { self.b.boxed(Kind::Int32, x) } else { x });
@@ -371,7 +392,7 @@ impl Generator<'_> {
     }
 
     fn guard(&mut self) {
-        let (cond, expected) = if self.random.one_in(8) {
+        let (cond, expected) = if self.random.one_in(if self.is_tight { 2 } else { 8 }) {
             (self.condition(), self.random.one_in(2))
         } else {
             let low = self.masked(Type::I32, 31);
@@ -551,7 +572,17 @@ impl Generator<'_> {
             let result = self.observable();
             return self.b.ret(result);
         }
-        let snapshot: Vec<Val> = (0..3 + self.reach).map(|_| self.observable()).collect();
+        let mut snapshot: Vec<Val> = (0..3 + self.reach).map(|_| self.observable()).collect();
+        for val in self.scope.clone().into_iter().filter(|_| self.is_tight) {
+            snapshot.push(match self.b.ty(val) {
+                Type::I32 => self.b.boxed(Kind::Int32, val),
+                Type::I64 => val,
+                _ => {
+                    let canonical = self.b.unary(Op::Canonicalize, val);
+                    self.b.boxed(Kind::Double, canonical)
+                }
+            });
+        }
         let exit = self.exit_with(&snapshot);
         self.b.exit(exit);
     }

@@ -206,7 +206,8 @@ impl Liveness {
             }
             if inst.clobbers & Regs::VECTOR == Regs::VECTOR {
                 summary.call_clobbers |= inst.clobbers;
-                ahead[0] = (position, Regs::CALLER_SAVED);
+                // No register is better than another for what must outlive a call that clobbers them all.
+                ahead[0] = (position, if inst.clobbers == Regs::ALL { Regs::EMPTY } else { inst.clobbers });
             } else if !inst.clobbers.is_empty() {
                 summary.other_clobbers |= inst.clobbers;
                 ahead[1] = (position, summary.other_clobbers);
