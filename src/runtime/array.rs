@@ -1,0 +1,135 @@
+//! Arrays, whose `length` is that of their dense elements unless they are sparse.
+
+use super::{
+    Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property,
+    Storage, Value, Vm,
+};
+use crate::{class, throw, traced};
+
+/// `new Array(n)` and `length = n` allocate elements up to this length.
+const MAX_PREALLOCATED: usize = MAX_DENSE_LENGTH / 4;
+
+traced! {
+    /// All zeros for a new array.
+    #[derive(Default)]
+    #[repr(C)]
+    pub struct ArrayData {
+        sparse_length: u32,
+        is_length_read_only: bool,
+    }
+}
+
+class!(ArrayData, "Array", kind(CellKind::Array));
+
+impl Object {
+    /// Whether this is an array itself, which a proxy for one is not.
+    #[inline(always)]
+    pub fn is_array(self) -> bool {
+        self.kind() == CellKind::Array
+    }
+
+    fn with_array_data<R>(self, use_data: impl FnOnce(&mut ArrayData) -> R) -> Option<R> {
+        // SAFETY: the kind tells the payload's type, and only this module refers to it.
+        self.is_array().then(|| use_data(unsafe { &mut *self.payload_ptr() }))
+    }
+
+    #[inline]
+    pub fn array_length(self) -> Option<u32> {
+        self.with_array_data(
+            |data| if self.is_sparse() { data.sparse_length } else { self.element_storage().len() as u32 },
+        )
+    }
+
+    pub(super) fn is_length_writable(self) -> bool {
+        self.with_array_data(|data| !data.is_length_read_only).unwrap_or(true)
+    }
+
+    pub(super) fn start_sparse_length(self, length: u32) {
+        self.with_array_data(|data| data.sparse_length = length);
+    }
+
+    pub(super) fn raise_sparse_length(self, length: u32) {
+        self.with_array_data(|data| data.sparse_length = data.sparse_length.max(length));
+    }
+
+    pub(super) fn length_property(self) -> Option<Property> {
+        Some(Property::data(self.array_length()?, Attrs::NONE.with(Attrs::WRITABLE, self.is_length_writable())))
+    }
+
+    pub(super) fn make_length_read_only(self) {
+        self.with_array_data(|data| data.is_length_read_only = true);
+        self.set_elements_kind(self.elements_kind().with(ElementsKind::FIXED));
+    }
+
+    /// ArraySetLength.
+    pub(super) fn define_length(self, vm: &mut Vm, mut new: Descriptor) -> JsResult<bool> {
+        let mut length = None;
+        if let Some(value) = new.value {
+            let truncated = value.to_uint32(vm)?;
+            if f64::from(truncated) != value.to_number(vm)? {
+                throw!(vm, RangeError, "Invalid array length");
+            }
+            (length, new.value) = (Some(truncated), Some(truncated.into()));
+        }
+        if !new.is_compatible(vm, false, self.length_property()) {
+            return Ok(false);
+        }
+        let reached = length.is_none_or(|length| self.set_array_length(vm, length));
+        if new.writable == Some(false) {
+            self.make_length_read_only();
+        }
+        Ok(reached)
+    }
+
+    /// Returns false if an element that cannot be deleted stopped the array from getting this short.
+    fn set_array_length(self, vm: &mut Vm, length: u32) -> bool {
+        if !self.is_sparse() && !self.elements_kind().has(ElementsKind::SEALED) {
+            let limit = MAX_PREALLOCATED.min(vm.heap.limit() / 16).max(self.element_storage().len());
+            if length as usize <= limit {
+                self.resize_dense(vm, length as usize);
+                return true;
+            }
+        }
+        self.make_sparse(vm);
+        let mut reached = length;
+        if Some(length) < self.array_length() {
+            let fixed = self.shape().properties().filter(|(_, slot)| !slot.attrs.has(Attrs::CONFIGURABLE));
+            reached = fixed.filter_map(|(key, _)| key.as_index()).map(|index| index + 1).fold(length, u32::max);
+            self.retain_named(vm, |key| key.as_index().is_none_or(|index| index < reached));
+        }
+        self.start_sparse_length(reached);
+        reached == length
+    }
+}
+
+impl Vm {
+    /// An array of these values or holes.
+    #[inline]
+    pub fn new_array(&mut self, values: &[Value]) -> Object {
+        let array = self.new_array_with_capacity(values.len());
+        array.extend_dense(self, values);
+        array
+    }
+
+    /// An empty array with room for this many elements.
+    #[inline]
+    pub fn new_array_with_capacity(&mut self, capacity: usize) -> Object {
+        let shape = self.instance_shape(Intrinsic::ArrayPrototype, ArrayData::class());
+        let array = Object::with_slots(&mut self.heap, shape, ArrayData::default(), &[]);
+        if capacity > 0 {
+            array.0.elements.set(Storage::new(&mut self.heap, capacity));
+        }
+        array
+    }
+
+    /// ArrayCreate: an array of this many holes.
+    pub fn new_array_of_length(&mut self, length: u64, prototype: Option<Object>) -> JsResult<Object> {
+        let Ok(length) = u32::try_from(length) else { throw!(self, RangeError, "Invalid array length") };
+        let array = match prototype {
+            None => self.new_array_with_capacity(0),
+            prototype => Object::new(self, prototype, ArrayData::default()),
+        };
+        array.set_array_length(self, length);
+        Ok(array)
+    }
+}

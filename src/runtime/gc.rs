@@ -1,0 +1,89 @@
+//! A collection: the roots, and the weak tables.
+
+use std::time::Instant;
+
+use super::cell::trace_cell;
+use super::key::LiteralCache;
+use super::{Object, Shape, SharedCache, Value, Vm, stack_pointer};
+use crate::heap::{Trace, Tracer};
+
+impl Vm {
+    /// Collects now, which makes the caller a safepoint.
+    #[inline(never)]
+    pub fn collect(&mut self, major: bool) {
+        assert_ne!(self.native_base, 0, "a collection outside Vm::enter");
+        let started = self.config.statistics.then(Instant::now);
+        let mut registers = [0usize; 6];
+        // SAFETY: this stores the System V ABI's callee-saved registers into the array. Any that this function has
+        // already overwritten were first saved in its frame.
+        unsafe {
+            std::arch::asm!(
+                "mov [rdi], rbx; mov [rdi+8], rbp; mov [rdi+16], r12; mov [rdi+24], r13; mov [rdi+32], r14; mov [rdi+40], r15",
+                in("rdi") registers.as_mut_ptr(),
+                options(nostack, preserves_flags),
+            );
+        }
+        let (frames, natives) =
+            (self.stack.base().address()..self.stack_top().address(), stack_pointer()..self.native_base);
+        let tracer = &mut self.heap.start_collection(major);
+        registers.into_iter().for_each(|word| tracer.mark_if_pointer(word));
+        // SAFETY: both ranges are parts of stacks that are in use.
+        unsafe {
+            tracer.scan(natives);
+            tracer.scan(frames);
+        }
+        let roots: [&dyn Trace; 6] =
+            [&self.realm, &self.names, &self.exception, &self.throw_site, &self.symbols, &self.chars];
+        roots.into_iter().for_each(|root| root.trace(tracer));
+        self.states.iter().for_each(|state| state.1.trace(tracer));
+        drain(tracer);
+        if major {
+            process_weak(tracer);
+            self.atoms.sweep(tracer, self.names.empty);
+            self.root_shapes.retain(|_, shape| tracer.is_marked(shape.raw()));
+            self.assumptions.sweep(tracer);
+            self.literals = LiteralCache::EMPTY;
+            self.shared_cache = SharedCache::default();
+        }
+        self.heap.finish_collection(major);
+        if self.heap.is_stressed() {
+            drain(&mut self.heap.start_verification());
+        }
+        self.statistics.gc_time += started.map(|started| started.elapsed()).unwrap_or_default();
+    }
+}
+
+/// Returns whether there was anything to visit.
+fn drain(tracer: &mut Tracer) -> bool {
+    let mut any = false;
+    while let Some(cell) = tracer.pop() {
+        trace_cell(cell, tracer);
+        any = true;
+    }
+    any
+}
+
+fn process_weak(tracer: &mut Tracer) {
+    let hooks = |cell| {
+        Value::cell(cell).as_object().and_then(|object: Object| Some((object.payload_ptr(), object.class().weak?)))
+    };
+    loop {
+        for index in 0..tracer.weak.len() {
+            if let Some((payload, hooks)) = hooks(tracer.weak[index]) {
+                // SAFETY: the hooks are those of the payload's class.
+                unsafe { (hooks.trace)(payload, tracer) };
+            }
+        }
+        if !drain(tracer) {
+            break;
+        }
+    }
+    for &cell in &tracer.weak {
+        if let Some((payload, hooks)) = hooks(cell) {
+            // SAFETY: as above.
+            unsafe { (hooks.sweep)(payload, tracer) };
+        } else if let Some(shape) = Value::cell(cell).downcast::<Shape>() {
+            shape.sweep(tracer);
+        }
+    }
+}

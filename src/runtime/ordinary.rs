@@ -1,0 +1,123 @@
+//! The internal methods of ordinary objects and arrays.
+
+use super::shape::Root;
+use super::{
+    Attrs, CellKind, Change, Descriptor, ElementsKind, JsResult, List, Object, Property, PropertyKey, Value, Vm,
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum IntegrityLevel {
+    Sealed,
+    Frozen,
+}
+
+impl Object {
+    #[inline]
+    pub(super) fn own_named(self, vm: &mut Vm, key: PropertyKey) -> Option<Property> {
+        let slot = self.find(vm, key)?;
+        Some(Property { value: self.slot(slot.index).get(), attrs: slot.attrs.visible() })
+    }
+
+    #[inline]
+    pub fn ordinary_get_own_property(self, vm: &mut Vm, key: PropertyKey) -> Option<Property> {
+        match key.as_index() {
+            Some(index) => self.own_element(vm, index),
+            None if key == vm.names.length && self.is_array() => self.length_property(),
+            None => self.own_named(vm, key),
+        }
+    }
+
+    pub fn ordinary_define_own_property(self, vm: &mut Vm, key: PropertyKey, new: Descriptor) -> JsResult<bool> {
+        if key == vm.names.length && self.is_array() {
+            return self.define_length(vm, new);
+        }
+        let current = self.ordinary_get_own_property(vm, key);
+        if !new.is_compatible(vm, self.may_add(key), current) {
+            return Ok(false);
+        }
+        let property = new.applied_to(vm, current);
+        self.put(vm, key, property);
+        Ok(true)
+    }
+
+    /// Adds or replaces an own property, without asking whether it may.
+    pub fn put(self, vm: &mut Vm, key: PropertyKey, property: Property) {
+        match key.as_index().is_none().then(|| self.find(vm, key)).flatten() {
+            Some(slot) => self.reconfigure(vm, key, slot, property),
+            None => self.add(vm, key, property),
+        }
+    }
+
+    pub(super) fn may_add(self, key: PropertyKey) -> bool {
+        let is_in_range = |index| self.is_length_writable() || Some(index) < self.array_length();
+        self.shape().is_extensible && key.as_index().is_none_or(is_in_range) || key.is_private()
+    }
+
+    pub fn ordinary_delete(self, vm: &mut Vm, key: PropertyKey) -> bool {
+        let Some(current) = self.ordinary_get_own_property(vm, key) else { return true };
+        if current.is_configurable() {
+            match (self.find(vm, key), key.as_index()) {
+                (Some(slot), _) => self.remove_named(vm, key, slot),
+                (None, index) => self.set_dense(vm, index.unwrap_or_default() as usize, Value::HOLE),
+            }
+        }
+        current.is_configurable()
+    }
+
+    /// Indices in order, then strings and symbols as they were added.
+    pub fn ordinary_own_keys(self, vm: &mut Vm) -> List {
+        self.realize(vm);
+        let dense = self.element_storage().len();
+        let list = List::with_capacity(vm, dense + self.shape().slot_count() as usize);
+        (0..dense).filter(|&index| self.dense_element(index).is_some()).for_each(|index| list.push(vm, index));
+        let mut named: Vec<PropertyKey> = self.shape().properties().map(|(key, _)| key).collect();
+        if self.is_array() {
+            named.insert(0, vm.names.length);
+        }
+        named.retain(|key| !key.is_private());
+        named.sort_by_key(|key| (key.as_symbol().is_some(), key.as_index().unwrap_or(u32::MAX)));
+        named.into_iter().for_each(|key| list.push_key(vm, key));
+        list
+    }
+
+    pub fn ordinary_set_prototype_of(self, vm: &mut Vm, prototype: Option<Object>) -> bool {
+        if prototype == self.prototype() {
+            return true;
+        }
+        // A proxy has no prototype in its shape, so the search for a cycle stops there, as it should.
+        let mut ancestors = std::iter::successors(prototype, |ancestor| ancestor.prototype());
+        if !self.shape().is_extensible || self.header().has(Object::IMMUTABLE_PROTOTYPE) || ancestors.any(|o| o == self)
+        {
+            return false;
+        }
+        self.realize(vm);
+        self.replace_root(vm, Root { prototype, ..self.shape().root });
+        self.report(vm, Change::Everything);
+        true
+    }
+
+    pub fn ordinary_prevent_extensions(self, vm: &mut Vm) {
+        self.realize(vm);
+        self.renew_dictionary(vm, self.shape().root, false);
+        if self.kind() != CellKind::TypedArray {
+            self.set_elements_kind(self.elements_kind().with(ElementsKind::FIXED));
+        }
+    }
+
+    /// SetIntegrityLevel for an object that is not exotic. Dense elements stay dense.
+    pub fn ordinary_set_integrity_level(self, vm: &mut Vm, level: IntegrityLevel) {
+        self.ordinary_prevent_extensions(vm);
+        let is_frozen = level == IntegrityLevel::Frozen;
+        let lost = Attrs::CONFIGURABLE.with(Attrs::WRITABLE, is_frozen);
+        self.edit_table(|table| {
+            let public = table.entries.iter_mut().filter(|entry| !entry.key.is_some_and(PropertyKey::is_private));
+            public.for_each(|entry| entry.attrs = entry.attrs - lost);
+        });
+        self.set_elements_kind(self.elements_kind().with(ElementsKind::SEALED));
+        if is_frozen {
+            self.set_elements_kind(self.elements_kind().with(ElementsKind::FROZEN));
+            self.make_length_read_only();
+        }
+        self.report(vm, Change::Everything);
+    }
+}

@@ -1,0 +1,238 @@
+//! Shapes: an object's class, prototype and the layout of its named properties.
+//!
+//! A *shared* shape is immutable, and adding a property moves along a tree of transitions. A *dictionary* shape
+//! belongs to one object and changes with it. Adding to a dictionary keeps its identity, so a cache may remember
+//! where a dictionary has a property, but not that it lacks one; any other change gives it a new identity.
+//!
+//! Shapes are tenured, so storing one needs no barrier.
+
+use std::cell::{Cell, RefCell};
+
+use super::table::{Entry, PropertyTable};
+use super::{Attrs, CellType, Class, FastMap, Object, ObjectCell, PropertyKey, Vm};
+use crate::heap::{Gc, Header, Trace, Tracer};
+
+/// Shared shapes with more properties than this are searched through a table.
+const LINEAR_LIMIT: u32 = 8;
+/// Objects with more properties than this become dictionaries, and so do those that branch off a crowded shape.
+const SHARED_LIMIT: u32 = 128;
+const TRANSITION_LIMIT: usize = 512;
+pub const MAX_INLINE_SLOTS: usize = 24;
+
+/// Where a named property is, and its attributes.
+#[derive(Clone, Copy)]
+pub struct Slot {
+    pub index: u32,
+    pub attrs: Attrs,
+}
+
+#[derive(Default)]
+enum Transitions {
+    #[default]
+    None,
+    One(Gc<Shape>),
+    Many(Box<FastMap<(PropertyKey, Attrs), Gc<Shape>>>),
+}
+
+#[repr(C)]
+pub struct Shape {
+    header: Header,
+    pub root: Root,
+    /// The size of an object, and the offset of its first inline slot.
+    pub object_size: u16,
+    pub inline_offset: u16,
+    /// How many slots are in use.
+    pub(super) count: Cell<u32>,
+    /// For a shared shape, the one that it extends and the property that it adds.
+    last: Option<(Gc<Shape>, PropertyKey, Attrs)>,
+    pub(super) table: RefCell<Option<Box<PropertyTable>>>,
+    transitions: RefCell<Transitions>,
+    pub is_dictionary: bool,
+    pub is_extensible: bool,
+    /// Whether a cache or a trace relies on this dictionary's identity.
+    pub(super) is_cached: Cell<bool>,
+    /// The most slots that an object which started with this shape is known to have needed.
+    pub(super) slots_wanted: Cell<u8>,
+}
+
+/// What all the shapes of one tree have in common.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Root {
+    pub class: &'static Class,
+    pub prototype: Option<Object>,
+    pub inline_slots: u8,
+    /// Marks a function whose `length`, `name` and `prototype` have not been made yet.
+    pub is_unrealized: bool,
+}
+
+impl Trace for Shape {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.root.prototype.trace(tracer);
+        if let Some((parent, key, _)) = self.last {
+            (parent, key).trace(tracer);
+        }
+        if let Some(table) = self.table.borrow().as_ref().filter(|_| self.is_dictionary) {
+            table.entries.iter().for_each(|entry| entry.key.trace(tracer));
+        }
+        if tracer.is_major() && !matches!(*self.transitions.borrow(), Transitions::None) {
+            // SAFETY: a shape is always a cell.
+            tracer.weak.push(unsafe { Gc::from_address(&raw const *self as usize) });
+        }
+    }
+}
+
+impl Shape {
+    fn allocate(vm: &mut Vm, root: Root, adjust: impl FnOnce(&mut Shape)) -> Gc<Shape> {
+        let inline_offset = (size_of::<ObjectCell>() + root.class.size) as u16;
+        let mut shape = Shape {
+            header: Shape::new_header(),
+            root,
+            object_size: inline_offset + 8 * u16::from(root.inline_slots),
+            inline_offset,
+            count: 0.into(),
+            last: None,
+            table: None.into(),
+            transitions: RefCell::default(),
+            is_dictionary: false,
+            is_extensible: true,
+            is_cached: false.into(),
+            slots_wanted: 0.into(),
+        };
+        adjust(&mut shape);
+        let shape = vm.heap.place(shape, 0);
+        vm.heap.tenure(shape.raw());
+        shape
+    }
+
+    /// The shape without properties, with at least `inline_slots` slots in the object itself.
+    pub fn initial(vm: &mut Vm, class: &'static Class, prototype: Option<Object>, inline_slots: usize) -> Gc<Shape> {
+        let used = size_of::<ObjectCell>() + class.size;
+        let size = (used + 8 * inline_slots.min(MAX_INLINE_SLOTS)).next_multiple_of(crate::heap::GRANULE);
+        Shape::for_root(vm, Root { class, prototype, inline_slots: ((size - used) / 8) as u8, is_unrealized: false })
+    }
+
+    pub(super) fn for_root(vm: &mut Vm, root: Root) -> Gc<Shape> {
+        if let Some(&shape) = vm.root_shapes.get(&root) {
+            return shape;
+        }
+        root.prototype.inspect(|prototype| prototype.become_prototype(vm));
+        let shape = Shape::allocate(vm, root, |_| {});
+        vm.root_shapes.insert(root, shape);
+        shape
+    }
+
+    pub(super) fn dictionary(vm: &mut Vm, root: Root, table: Box<PropertyTable>, is_extensible: bool) -> Gc<Shape> {
+        Shape::allocate(vm, root, |shape| {
+            shape.count.set(table.entries.len() as u32);
+            shape.table = Some(table).into();
+            shape.is_dictionary = true;
+            shape.is_extensible = is_extensible;
+        })
+    }
+
+    #[inline(always)]
+    pub fn slot_count(&self) -> u32 {
+        self.count.get()
+    }
+
+    /// Call this before relying on the shape's identity for where a property is.
+    pub fn note_cached(&self) {
+        self.is_cached.set(true);
+    }
+
+    fn chain(&self) -> impl Iterator<Item = (PropertyKey, Attrs)> {
+        std::iter::successors(self.last, |last| last.0.last).map(|(_, key, attrs)| (key, attrs))
+    }
+
+    #[inline]
+    pub fn find(&self, key: PropertyKey) -> Option<Slot> {
+        if !self.is_dictionary && self.count.get() <= LINEAR_LIMIT {
+            let (age, (_, attrs)) = self.chain().enumerate().find(|(_, property)| property.0 == key)?;
+            return Some(Slot { index: self.count.get() - 1 - age as u32, attrs });
+        }
+        let mut table = self.table.borrow_mut();
+        let table = table.get_or_insert_with(|| Box::new(PropertyTable::from_entries(self.chain_entries())));
+        table.find(key).map(|index| Slot { index: index as u32, attrs: table.entries[index].attrs })
+    }
+
+    fn chain_entries(&self) -> Vec<Entry> {
+        let mut entries: Vec<Entry> = self.chain().map(|(key, attrs)| Entry { key: Some(key), attrs }).collect();
+        entries.reverse();
+        entries
+    }
+
+    /// One entry for each slot.
+    pub(super) fn entries(&self) -> Vec<Entry> {
+        self.table.borrow().as_ref().map_or_else(|| self.chain_entries(), |table| table.entries.clone())
+    }
+
+    /// The properties in the order of their creation.
+    pub fn properties(&self) -> impl Iterator<Item = (PropertyKey, Slot)> + use<> {
+        let entries = self.entries().into_iter().zip(0..);
+        entries.filter_map(|(entry, index)| Some((entry.key?, Slot { index, attrs: entry.attrs })))
+    }
+
+    pub fn has_enumerable(&self) -> bool {
+        let is_enumerable = |key: PropertyKey, attrs: Attrs| attrs.has(Attrs::ENUMERABLE) && key.as_symbol().is_none();
+        match &*self.table.borrow() {
+            Some(table) => {
+                table.entries.iter().any(|entry| entry.key.is_some_and(|key| is_enumerable(key, entry.attrs)))
+            }
+            None => self.chain().any(|(key, attrs)| is_enumerable(key, attrs)),
+        }
+    }
+
+    /// The shape at the root of this one's tree.
+    pub(super) fn origin(shape: Gc<Shape>) -> Gc<Shape> {
+        std::iter::successors(Some(shape), |shape| Some(shape.last?.0)).last().unwrap_or(shape)
+    }
+
+    /// The shared shape that has one more property, unless the object had better become a dictionary.
+    #[inline]
+    pub fn extended(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
+        let known = match &*parent.transitions.borrow() {
+            Transitions::None => None,
+            Transitions::One(child) => Some(*child).filter(|child| child.last == Some((parent, key, attrs))),
+            Transitions::Many(children) => children.get(&(key, attrs)).copied(),
+        };
+        known.or_else(|| Shape::add_transition(parent, vm, key, attrs))
+    }
+
+    fn add_transition(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
+        let mut transitions = parent.transitions.borrow_mut();
+        let is_crowded = matches!(&*transitions, Transitions::Many(children) if children.len() >= TRANSITION_LIMIT);
+        if parent.is_dictionary || parent.count.get() >= SHARED_LIMIT || is_crowded && parent.count.get() > 0 {
+            return None;
+        }
+        let child = Shape::allocate(vm, parent.root, |shape| {
+            shape.count.set(parent.count.get() + 1);
+            shape.last = Some((parent, key, attrs));
+            // Most shapes are only passed through, so the table moves on with the object.
+            shape.table = parent.table.take().into();
+            shape.table.get_mut().iter_mut().for_each(|table| table.push(key, attrs));
+        });
+        match &mut *transitions {
+            Transitions::None => *transitions = Transitions::One(child),
+            Transitions::One(first) => {
+                let children = [*first, child].into_iter().filter_map(|shape| Some((shape.chain().next()?, shape)));
+                *transitions = Transitions::Many(Box::new(children.collect()));
+            }
+            Transitions::Many(children) => _ = children.insert((key, attrs), child),
+        }
+        if (u32::from(parent.root.inline_slots)..MAX_INLINE_SLOTS as u32).contains(&parent.count.get()) {
+            let wanted = &Shape::origin(parent).get().slots_wanted;
+            wanted.set(wanted.get().max(child.count.get() as u8));
+        }
+        Some(child)
+    }
+
+    /// Transitions are weak.
+    pub(super) fn sweep(&self, tracer: &Tracer) {
+        let mut transitions = self.transitions.borrow_mut();
+        match &mut *transitions {
+            Transitions::One(child) if !tracer.is_marked(child.raw()) => *transitions = Transitions::None,
+            Transitions::Many(children) => children.retain(|_, child| tracer.is_marked(child.raw())),
+            _ => {}
+        }
+    }
+}
