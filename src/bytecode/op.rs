@@ -267,8 +267,8 @@ opcodes! {
     PeekScoped { dst: Out, scope: In, depth: u16, slot: u32 }
     /// Makes an `arguments` object of the array from `CollectArguments`, which is used up.
     NewArguments { strict: bool, dst: Out, values: In, callee: In }
-    /// Ties the first `count` arguments to the first slots of `scope`.
-    MapArguments { arguments: In, scope: In, count: u16 }
+    /// Replaces a new `arguments` object by one whose first `count` elements are the first slots of `scope`.
+    MapArguments { arguments: InOut, scope: In, count: u16 }
     /// A copy of an array from `CollectArguments`, from index `skip` on.
     SliceArguments { dst: Out, values: In, skip: u16 }
 

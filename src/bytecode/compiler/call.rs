@@ -167,7 +167,8 @@ impl Compiler<'_> {
             source = self.produce(|dst| Op::GetElementImm { dst, object: source, index: 0 });
         }
         let (scope, site) = (self.heap_scope(), self.code.bytecode.evals.len() as u32);
-        self.code.bytecode.evals.push(EvalSite { scope: self.scope.clone(), strict: self.strict });
+        let cache = self.constant(Constant::Undefined);
+        self.code.bytecode.evals.push(EvalSite { scope: self.scope.clone(), strict: self.strict, cache });
         self.emit(Op::PrepareEval { callee: frame.slot(Reg::CALLEE), source, scope, site });
     }
 

@@ -6,7 +6,7 @@ use super::function::Shape;
 use super::literal::Naming;
 use super::scope::{Home, Layout, StaticScope, function_variables, is_var};
 use super::{Compile, Compiler, Unit};
-use crate::bytecode::{FunctionInfo, FunctionKind, GlobalDeclarations, ModuleCode, Op};
+use crate::bytecode::{ConstantId, FunctionInfo, FunctionKind, GlobalDeclarations, ModuleCode, Op};
 use crate::syntax::ast::{Body, Exported, Stmt};
 use crate::syntax::scope::{ScopeId, ScopeKind, VariableKind};
 use crate::syntax::{Context, EvalContext, Goal, Name, Source, Span, SyntaxError, parse};
@@ -50,6 +50,8 @@ pub fn compile_dynamic_function(
 pub struct EvalSite {
     pub(super) scope: Rc<StaticScope>,
     pub(super) strict: bool,
+    /// A spare constant, in which the runtime keeps the code that was compiled here.
+    pub cache: ConstantId,
 }
 
 impl EvalSite {
