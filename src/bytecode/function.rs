@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::compiler::{EvalSite, Pending};
 use super::{ConstantId, Effect, Op, Reg};
-use crate::syntax::Source;
+use crate::syntax::{Source, Span};
 use crate::syntax::ast::{Imported, ModuleRequest};
 use crate::unicode::Text;
 
@@ -111,6 +111,8 @@ pub enum Constant {
     /// Distinct property names, none of them an array index.
     Keys(Box<[Text]>),
     Array(Box<[Constant]>),
+    /// An array of `length` numbers, which [`table_values`](crate::syntax::table_values) reads from the source.
+    Table { text: Span, length: u32 },
     /// A literal with these `Keys` and values. Literals with the same keys should share the constant.
     Object {
         keys: ConstantId,

@@ -224,6 +224,8 @@ pub enum ExprKind {
     NewTarget,
     ImportMeta,
     Array(List<ExprId>),
+    /// An array of plain numbers: the text between its brackets, and its length.
+    Table(Span, u32),
     Elision,
     Spread(ExprId),
     Object(List<Property>),

@@ -4,22 +4,32 @@
 //! knows where a regular expression or a template's text begins, so it asks for those.
 
 use super::literal::{find_stop, number_value, read_escape, read_unicode_escape};
-use super::names::{Name, Names};
+use super::names::{Name, Names, head_of};
 use super::source::{Span, next_code_point, push_code_point};
 use super::token::{Kind, Token};
 use crate::unicode::{is_id_continue, is_id_start, is_line_terminator, is_whitespace};
 
 pub const INVALID_TOKEN: &str = "Invalid or unexpected token";
 
-static CONTINUES_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        byte += 1;
-    }
-    table
-};
+const fn each_byte(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// How many of the eight bytes, from the lowest up, are ASCII characters of an identifier. Testing them all at once
+/// avoids the mispredicted branch at the end of each word.
+#[inline(always)]
+fn ascii_word_length(bytes: u64) -> usize {
+    // In each byte below 0x80, an addition carries into the top bit just if the byte is at least the bound.
+    let within = |ascii: u64, low: u8, high: u8| (ascii + each_byte(0x80 - low)) & !(ascii + each_byte(0x7F - high));
+    let ascii = bytes & each_byte(0x7F);
+    let letters = within(ascii | each_byte(0x20), b'a', b'z');
+    let accepted = letters | within(ascii, b'0', b'9') | within(ascii, b'_', b'_') | within(ascii, b'$', b'$');
+    ((!accepted | bytes) & each_byte(0x80)).trailing_zeros() as usize / 8
+}
+
+fn continues_ascii_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
 
 pub struct Lexer<'a> {
     pub text: &'a [u8],
@@ -109,6 +119,23 @@ impl<'a> Lexer<'a> {
         self.text.get(index).copied().unwrap_or(0)
     }
 
+    /// The bytes from `index` on as a little-endian word, with zeros past the end.
+    #[inline(always)]
+    fn eight_bytes(&self, index: usize) -> u64 {
+        head_of(&self.text[index..])
+    }
+
+    #[inline(always)]
+    fn indentation_end(&self, mut at: usize) -> usize {
+        loop {
+            let spaces = (self.eight_bytes(at) ^ each_byte(b' ')).trailing_zeros() as usize / 8;
+            at += spaces;
+            if spaces < 8 {
+                return at;
+            }
+        }
+    }
+
     #[cold]
     fn invalid(&mut self, problem: &'static str, end: usize) -> (Kind, usize) {
         self.problem = problem;
@@ -124,13 +151,10 @@ impl<'a> Lexer<'a> {
             break match first {
                 b' ' | b'\t' | 0x0B | 0x0C => {
                     at += 1;
-                    while self.byte(at) == b' ' {
-                        at += 1;
-                    }
                     continue;
                 }
                 b'\n' | b'\r' => {
-                    (at, newline) = (at + 1, true);
+                    (at, newline) = (self.indentation_end(at + 1), true);
                     continue;
                 }
                 b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => self.word(at, at + 1),
@@ -273,8 +297,12 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn word(&mut self, start: usize, mut end: usize) -> (Kind, usize) {
-        while CONTINUES_WORD[usize::from(self.byte(end))] {
-            end += 1;
+        loop {
+            let length = ascii_word_length(self.eight_bytes(end));
+            end += length;
+            if length < 8 {
+                break;
+            }
         }
         if matches!(self.byte(end), b'\\' | 0x80..) {
             return self.general_word(start, start);
@@ -323,7 +351,7 @@ impl<'a> Lexer<'a> {
         }
         let next = self.byte(end);
         let has_leading_zero = self.byte(start) == b'0' && end > start + 1;
-        if CONTINUES_WORD[usize::from(next)]
+        if continues_ascii_word(next)
             || matches!(next, b'.' | b'\\' | 0x80..)
             || has_leading_zero
             || end > start + 15
@@ -382,7 +410,7 @@ impl<'a> Lexer<'a> {
         match self.byte(end) {
             b'_' => self.invalid("Numeric separators are not allowed here", end + 1),
             0x80.. if is_id_start(next_code_point(&self.text[end..]).0) => self.invalid(INVALID_TOKEN, end),
-            next if next == b'\\' || CONTINUES_WORD[usize::from(next)] => self.invalid(INVALID_TOKEN, end),
+            next if next == b'\\' || continues_ascii_word(next) => self.invalid(INVALID_TOKEN, end),
             _ => (kind, end),
         }
     }

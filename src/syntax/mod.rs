@@ -12,6 +12,7 @@ mod outline;
 mod parser;
 pub mod scope;
 mod source;
+mod table;
 mod token;
 
 pub use literal::{Escapes, decode, without_separators};
@@ -19,6 +20,7 @@ pub use names::{Name, Names};
 pub use outline::{FunctionKind, Outline, Summary, SummaryId};
 pub use parser::{Context, EvalContext, Goal, parse, parse_function};
 pub use source::{ErrorKind, Source, Span, SyntaxError};
+pub use table::table_values;
 
 /// Whether the native stack has grown down to `limit`.
 #[inline(always)]

@@ -81,7 +81,7 @@ impl Name {
 }
 
 pub(super) struct Entry {
-    /// The first eight bytes, padded with zeros, which settle most comparisons.
+    /// Settles most comparisons.
     head: u64,
     start: u32,
     length: u32,
@@ -98,15 +98,16 @@ pub struct Names {
     table: Vec<u32>,
 }
 
-#[inline]
-fn head_of(text: &[u8]) -> u64 {
+/// The first eight bytes, padded with zeros.
+#[inline(always)]
+pub(super) fn head_of(text: &[u8]) -> u64 {
     match text.first_chunk() {
         Some(&word) => u64::from_le_bytes(word),
         None => text.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 
-#[inline]
+#[inline(always)]
 fn hash(head: u64, text: &[u8]) -> usize {
     let mix = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let mut hash = mix(0, head);
@@ -126,18 +127,18 @@ impl Names {
         names
     }
 
-    pub(super) fn intern(&mut self, text: &[u8]) -> Name {
+    pub fn intern(&mut self, text: &[u8]) -> Name {
         self.intern_with_head(head_of(text), text)
     }
 
     /// Interns the `length` bytes at the start of `rest`. What follows them lets one load fetch the head.
-    #[inline]
+    #[inline(always)]
     pub(super) fn intern_prefix(&mut self, rest: &[u8], length: usize) -> Name {
         let mask = if length < 8 { (1 << (8 * length)) - 1 } else { u64::MAX };
         self.intern_with_head(head_of(rest) & mask, &rest[..length])
     }
 
-    #[inline]
+    #[inline(always)]
     fn intern_with_head(&mut self, head: u64, text: &[u8]) -> Name {
         self.probe(head, text).unwrap_or_else(|free| self.insert(free, head, text))
     }
@@ -147,7 +148,7 @@ impl Names {
     }
 
     /// The name, or else the free place in the table where it belongs.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, head: u64, text: &[u8]) -> Result<Name, usize> {
         let mut place = hash(head, text);
         loop {

@@ -6,7 +6,7 @@ use super::emitter::Catcher;
 use super::literal::Naming;
 use super::operator::arithmetic;
 use super::variable::Access;
-use crate::bytecode::{Constant, ConstantId, Op, Reg, Right, Span, ThrownError};
+use crate::bytecode::{ConstantId, Op, Reg, Right, Span, ThrownError};
 use crate::syntax::Name;
 use crate::syntax::ast::{ExprId, ExprKind, Key, Property};
 
@@ -98,8 +98,8 @@ impl Compiler<'_> {
 
     fn keyed_place(&mut self, object: Reg, key: ExprId, later: ExprId, position: u32) -> Place {
         if let Some(name) = self.property_name(key) {
-            let is_length = name.units() == "length";
-            return Place::Property { object, name: self.constant(Constant::String(name)), is_length, position };
+            let is_length = name == Name::LENGTH;
+            return Place::Property { object, name: self.name_constant(name), is_length, position };
         }
         let index = self.constant_int(key).filter(|&index| index >= 0);
         let key = index.map_or_else(|| Right::Reg(self.value_before(key, later, None)), Right::Imm);

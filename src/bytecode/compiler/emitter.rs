@@ -2,6 +2,7 @@
 
 use std::mem::replace;
 
+use super::clearing;
 use crate::bytecode::{Bytecode, Handler, Op, Reg};
 use crate::syntax::Name;
 
@@ -189,6 +190,10 @@ impl Emitter {
         let cases = bytecode.switches.iter_mut().flat_map(|table| table.targets.iter_mut().chain([&mut table.default]));
         for target in cases.chain(bytecode.handlers.iter_mut().map(|handler| &mut handler.target)) {
             *target = address(*target);
+        }
+        let mut prologue = bytecode.ops.iter().take_while(|op| op.falls_through() && { **op }.target_mut().is_none());
+        if let Some(pc) = prologue.position(|op| matches!(op, Op::Clear { .. } | Op::Loop { .. })) {
+            clearing::trim(&mut bytecode, pc);
         }
         bytecode.ops.shrink_to_fit();
         bytecode.positions.shrink_to_fit();

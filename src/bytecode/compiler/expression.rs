@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::literal::Naming;
 use super::variable::Location;
-use crate::bytecode::{Op, Reg};
+use crate::bytecode::{Constant, Op, Reg};
 use crate::syntax::Name;
 use crate::syntax::ast::{ExprId, ExprKind, LogicalOperator};
 
@@ -143,6 +143,10 @@ impl Compiler<'_> {
                 self.emit(Op::ImportMeta { dst, module });
             }
             ExprKind::Array(elements) => self.array(expression, elements, dst),
+            ExprKind::Table(text, length) => {
+                let constant = self.constant(Constant::Table { text, length });
+                self.emit(Op::NewLiteral { dst, constant });
+            }
             ExprKind::Object(properties) => self.object(expression, properties, dst),
             ExprKind::Function(_) | ExprKind::Class(_) => self.named_value_to(expression, Naming::None, dst),
             ExprKind::Member { .. } | ExprKind::PrivateMember { .. } | ExprKind::Index { .. } => {

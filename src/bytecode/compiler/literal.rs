@@ -149,11 +149,17 @@ impl Compiler<'_> {
         }
     }
 
-    /// The name that a word or a string is as a key, if it is surely no kind of number.
-    pub(super) fn property_name(&self, key: ExprId) -> Option<Text> {
-        let text = matches!(self.kind(key), ExprKind::Word(_) | ExprKind::String(_)).then(|| self.key_text(key))?;
-        let is_numeric = text.units().get(0).is_some_and(|first| matches!(first, 0x2D | 0x30..=0x39));
-        (!is_numeric).then_some(text)
+    /// The name that a word or a plain string is as a key, if it is surely no kind of number.
+    pub(super) fn property_name(&self, key: ExprId) -> Option<Name> {
+        match self.kind(key) {
+            ExprKind::Word(name) => Some(name),
+            ExprKind::String(span) => match &self.unit.outline.source.text[span.range()] {
+                [b'-' | b'0'..=b'9', ..] => None,
+                text if text.contains(&b'\\') || !text.is_ascii() => None,
+                text => Some(self.unit.outline.names.borrow_mut().intern(text)),
+            },
+            _ => None,
+        }
     }
 
     /// Puts a key in `dst`, converted to a primitive.
@@ -170,6 +176,8 @@ impl Compiler<'_> {
             ExprKind::Null => Constant::Null,
             ExprKind::Boolean(value) => Constant::Bool(value),
             ExprKind::String(span) => Constant::String(self.source_text(span, Escapes::Cooked)),
+            ExprKind::Number(number) => Constant::Number(number),
+            ExprKind::Table(text, length) => Constant::Table { text, length },
             ExprKind::Array(elements) => {
                 let depth = depth.checked_sub(1)?;
                 let values = self.tree[elements].iter().map(|&element| self.constant_value(element, depth));
@@ -231,7 +239,7 @@ impl Compiler<'_> {
     }
 
     /// The keys of the first properties, as far as those are distinct names of values that need not know the object.
-    fn leading_keys(&self, properties: &[Property]) -> Vec<Text> {
+    fn leading_keys(&self, properties: &[Property]) -> Vec<Name> {
         let mut keys = Vec::with_capacity(properties.len().min(MAX_REGISTER_VALUES));
         for &property in properties.iter().take(MAX_REGISTER_VALUES) {
             let key = match property {
@@ -247,17 +255,17 @@ impl Compiler<'_> {
         keys
     }
 
-    fn key_list(&mut self, keys: Vec<Text>) -> ConstantId {
+    fn key_list(&mut self, keys: Vec<Name>) -> ConstantId {
         if let Some(&id) = self.key_lists.get(keys.as_slice()) {
             return id;
         }
-        let id = self.constant(Constant::Keys(keys.as_slice().into()));
-        self.key_lists.insert(keys.into(), id);
+        let id = self.constant(Constant::Keys(keys.iter().map(|&key| self.text(key)).collect()));
+        self.key_lists.insert(keys, id);
         id
     }
 
     /// Makes an object whose values are in the registers from `first` on.
-    pub(super) fn new_object(&mut self, keys: Vec<Text>, first: Reg, dst: Reg) {
+    pub(super) fn new_object(&mut self, keys: Vec<Name>, first: Reg, dst: Reg) {
         let (values, keys) = (Span { first, count: keys.len() as u16 }, self.key_list(keys));
         self.emit(Op::NewObject { dst, values, keys });
     }
@@ -317,8 +325,7 @@ impl Compiler<'_> {
         if let Some(name) =
             self.property_name(key.expression).filter(|_| definition == Definition::Value && !key.computed)
         {
-            let name = self.constant(Constant::String(name));
-            return Op::DefineProperty { object, src, site: self.site(name) };
+            return Op::DefineProperty { object, src, site: self.name_site(name) };
         }
         self.key_to(key, key_value);
         Op::Define { definition, enumerable: true, object, key: key_value, src }

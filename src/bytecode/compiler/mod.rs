@@ -6,6 +6,7 @@
 mod assignment;
 mod call;
 mod class;
+mod clearing;
 mod control;
 mod coroutine;
 mod emitter;
@@ -19,7 +20,7 @@ mod scope;
 mod statement;
 mod variable;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 pub(super) use self::function::Pending;
@@ -70,7 +71,7 @@ struct Compiler<'a> {
     this: function::ThisState,
     /// For each constant, the name that it spells, if it was made from one.
     constant_names: Vec<Option<Name>>,
-    key_lists: HashMap<Box<[Text]>, ConstantId>,
+    key_lists: BTreeMap<Vec<Name>, ConstantId>,
     /// The first reason to refuse the function. Compilation goes on regardless, and its result is dropped.
     error: Option<Box<SyntaxError>>,
 }
@@ -94,7 +95,7 @@ impl<'a> Compiler<'a> {
             nesting: 0,
             this: function::ThisState::Unbound,
             constant_names: Vec::new(),
-            key_lists: HashMap::new(),
+            key_lists: BTreeMap::new(),
             error: None,
         }
     }

@@ -143,7 +143,17 @@ impl Compiler<'_> {
         }
     }
 
-    fn return_statement(&mut self, value: Option<ExprId>) {
+    fn return_statement(&mut self, mut value: Option<ExprId>) {
+        while let Some(ExprKind::Conditional { test, consequent, alternate }) = value.map(|value| self.kind(value))
+            && self.controls.is_empty()
+            && !self.too_deep()
+        {
+            let otherwise = self.code.label();
+            self.branch(test, false, otherwise);
+            self.with_temporaries(|compiler| compiler.return_statement(Some(consequent)));
+            self.code.bind(otherwise);
+            value = Some(alternate);
+        }
         let value = value.map(|value| {
             if !(self.shape.is_async && self.shape.is_generator) {
                 return self.value(value);

@@ -9,6 +9,7 @@ use crate::syntax::names::Name;
 use crate::syntax::outline::FunctionKind;
 use crate::syntax::scope::usage;
 use crate::syntax::source::{Span, SyntaxError};
+use crate::syntax::table;
 use crate::syntax::token::Kind;
 
 /// The words before the key of a method.
@@ -245,6 +246,11 @@ impl Parser<'_> {
 
     fn array(&mut self) -> Parse<ExprId> {
         let (start, first) = (self.start(), self.pending.expression_lists.len());
+        if let Some((length, count)) = table::measure(&self.lexer.text[start as usize + 1..]) {
+            let span = Span { start: start + 1, end: start + 1 + length as u32 };
+            self.lexer.resume_at(span.end + 1);
+            return Ok(self.add(ExprKind::Table(span, count), start));
+        }
         self.lexer.advance();
         while !self.eat(Kind::RightBracket) {
             let element =
