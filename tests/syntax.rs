@@ -129,7 +129,8 @@ fn long_flat_input_needs_no_deep_stack() {
 
 #[test]
 fn deep_nesting_is_refused() {
-    for opener in ["(", "[", "{", "!", "a=", "a**", "new ", "x=>", "`${", "if(a)", "function f(){", "class A extends "] {
+    for opener in ["(", "[", "{", "!", "a=", "a**", "new ", "x=>", "`${", "if(a)", "function f(){", "class A extends "]
+    {
         assert_eq!(error(&opener.repeat(200_000)).kind, ErrorKind::Range, "{opener}");
     }
     assert_eq!(error(&format!("var {}", "[".repeat(200_000))).kind, ErrorKind::Range);

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::compiler::{EvalSite, Pending};
 use super::{ConstantId, Effect, Op, Reg};
-use crate::syntax::{Source, Span};
 use crate::syntax::ast::{Imported, ModuleRequest};
+use crate::syntax::{Source, Span};
 use crate::unicode::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,7 +112,10 @@ pub enum Constant {
     Keys(Box<[Text]>),
     Array(Box<[Constant]>),
     /// An array of `length` numbers, which [`table_values`](crate::syntax::table_values) reads from the source.
-    Table { text: Span, length: u32 },
+    Table {
+        text: Span,
+        length: u32,
+    },
     /// A literal with these `Keys` and values. Literals with the same keys should share the constant.
     Object {
         keys: ConstantId,

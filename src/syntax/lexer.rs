@@ -351,11 +351,7 @@ impl<'a> Lexer<'a> {
         }
         let next = self.byte(end);
         let has_leading_zero = self.byte(start) == b'0' && end > start + 1;
-        if continues_ascii_word(next)
-            || matches!(next, b'.' | b'\\' | 0x80..)
-            || has_leading_zero
-            || end > start + 15
-        {
+        if continues_ascii_word(next) || matches!(next, b'.' | b'\\' | 0x80..) || has_leading_zero || end > start + 15 {
             return self.general_number(start);
         }
         self.token.number = value as f64;

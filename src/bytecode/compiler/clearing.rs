@@ -40,7 +40,8 @@ fn read_before_written(bytecode: &Bytecode, start: u32, regs: Span) -> Option<Sp
             Effect::Write(reg) => written = Some(reg),
             Effect::Jump(offset) => landings.push(Reverse(pc.wrapping_add_signed(offset))),
         });
-        if let Some(until) = written.and_then(|reg| written_until.get_mut(reg.index().wrapping_sub(regs.first.index()))) {
+        if let Some(until) = written.and_then(|reg| written_until.get_mut(reg.index().wrapping_sub(regs.first.index())))
+        {
             *until = horizon.max(*until);
         }
         if let Op::Switch { .. } = op {
@@ -55,6 +56,7 @@ fn remove(bytecode: &mut Bytecode, pc: usize) {
     bytecode.ops.remove(pc);
     bytecode.positions.remove(pc);
     let cases = bytecode.switches.iter_mut().flat_map(|table| table.targets.iter_mut().chain([&mut table.default]));
-    let ranges = bytecode.handlers.iter_mut().flat_map(|handler| [&mut handler.start, &mut handler.end, &mut handler.target]);
+    let ranges =
+        bytecode.handlers.iter_mut().flat_map(|handler| [&mut handler.start, &mut handler.end, &mut handler.target]);
     cases.chain(ranges).for_each(|address| *address -= u32::from(*address as usize > pc));
 }
