@@ -104,10 +104,8 @@ pub enum Constant {
         negative: bool,
         limbs: Box<[u64]>,
     },
-    RegExp {
-        pattern: Text,
-        flags: Text,
-    },
+    /// The pattern and the flags.
+    RegExp(Box<(Text, Text)>),
     /// Distinct property names, none of them an array index.
     Keys(Box<[Text]>),
     Array(Box<[Constant]>),

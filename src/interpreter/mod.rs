@@ -1,1 +1,3 @@
 //! The bytecode interpreter.
+
+pub mod language;

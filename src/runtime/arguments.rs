@@ -1,8 +1,8 @@
 //! `arguments` objects.
 
 use super::{
-    Attrs, Descriptor, Exotic, Intrinsic, JsResult, List, Object, Payload, Property, PropertyKey, Scope, Shape, Storage,
-    Value, Vm, WellKnown,
+    Attrs, Descriptor, Exotic, Intrinsic, JsResult, List, Object, Payload, Property, PropertyKey, Scope, Shape,
+    Storage, Value, Vm, WellKnown,
 };
 use crate::heap::Gc;
 use crate::{class, traced};
@@ -10,6 +10,15 @@ use crate::{class, traced};
 traced! {
     /// An `arguments` object whose elements are plain copies.
     pub struct Arguments {}
+
+    /// What the `arguments` objects of one form in one realm share.
+    #[derive(Clone, Copy)]
+    pub struct ArgumentsTemplate {
+        shape: Gc<Shape>,
+        /// The accessor that `callee` is in strict code.
+        thrower: Option<Value>,
+        iterator: Value,
+    }
 
     /// An `arguments` object whose first elements are a function's parameters.
     #[derive(Clone, Copy)]
@@ -48,7 +57,8 @@ impl Vm {
     /// An object of this form, with the properties in their slots. `callee` is ignored for the strict form.
     fn arguments_object<T: Payload>(&mut self, form: Form, payload: T, length: Value, callee: Value) -> Object {
         let template = self.realm_data().arguments[form as usize];
-        let (shape, thrower, iterator) = template.unwrap_or_else(|| self.arguments_template(form, T::class()));
+        let ArgumentsTemplate { shape, thrower, iterator } =
+            template.unwrap_or_else(|| self.arguments_template(form, T::class()));
         Object::with_slots(&mut self.heap, shape, payload, &[length, thrower.unwrap_or(callee), iterator])
     }
 
@@ -58,14 +68,20 @@ impl Vm {
             let thrower = self.intrinsic(Intrinsic::ThrowTypeError).into();
             Property::accessor(self, thrower, thrower, Attrs::NONE)
         });
-        let (prototype, iterator) = (self.intrinsic(Intrinsic::ObjectPrototype), self.intrinsic(Intrinsic::ArrayValues));
+        let (prototype, iterator) =
+            (self.intrinsic(Intrinsic::ObjectPrototype), self.intrinsic(Intrinsic::ArrayValues));
         let mut shape = Shape::initial(self, class, Some(prototype), SLOTS);
         let callee = (self.key("callee"), thrower.map_or(Attrs::HIDDEN, |thrower| thrower.attrs));
-        for (key, attrs) in [(self.names.length, Attrs::HIDDEN), callee, (self.key(WellKnown::Iterator), Attrs::HIDDEN)] {
+        for (key, attrs) in [(self.names.length, Attrs::HIDDEN), callee, (self.key(WellKnown::Iterator), Attrs::HIDDEN)]
+        {
             shape = Shape::extended(shape, self, key, attrs).expect("a new shape can be extended");
         }
         self.heap.touch(self.realm.0.0.raw());
-        *self.realm_data().arguments[form as usize].insert((shape, thrower.map(|thrower| thrower.value), iterator.into()))
+        *self.realm_data().arguments[form as usize].insert(ArgumentsTemplate {
+            shape,
+            thrower: thrower.map(|thrower| thrower.value),
+            iterator: iterator.into(),
+        })
     }
 
     /// An unmapped `arguments` object, which takes over the elements of `values`. In strict code it has no `callee`.
@@ -87,9 +103,6 @@ impl Vm {
         self.arguments_object(Form::Mapped, payload, elements.slot(0).get(), elements.slot(1).get())
     }
 }
-
-/// The shape, the accessor that a strict `callee` is, and the iterator method.
-pub(super) type ArgumentsTemplate = (Gc<Shape>, Option<Value>, Value);
 
 impl MappedArguments {
     fn of(vm: &Vm, object: Object) -> MappedArguments {
@@ -131,7 +144,13 @@ impl Exotic for Mapping {
         Ok(data.elements.ordinary_get_own_property(vm, key).map(|own| Property { value: current(own.value), ..own }))
     }
 
-    fn define_own_property(&self, vm: &mut Vm, object: Object, key: PropertyKey, mut new: Descriptor) -> JsResult<bool> {
+    fn define_own_property(
+        &self,
+        vm: &mut Vm,
+        object: Object,
+        key: PropertyKey,
+        mut new: Descriptor,
+    ) -> JsResult<bool> {
         let data = MappedArguments::of(vm, object);
         let Some(slot) = data.slot(key) else { return data.elements.ordinary_define_own_property(vm, key, new) };
         let assigned = new.value;

@@ -82,7 +82,7 @@ impl Site {
     }
 
     #[inline]
-    fn fill(&self, entry: CacheEntry) {
+    pub(super) fn fill(&self, entry: CacheEntry) {
         self.entry.set(entry);
         let mut seen = self.seen.get();
         if let Some(place) = seen.iter_mut().find(|shape| **shape == 0 || **shape == entry.shape) {
@@ -192,7 +192,7 @@ impl Vm {
         Some(Found::Absent)
     }
 
-    fn entry_for(&self, receiver: Value, found: Found) -> Option<CacheEntry> {
+    pub(super) fn entry_for(&self, receiver: Value, found: Found) -> Option<CacheEntry> {
         let (access, offset, target) = match found {
             Found::Own(slot) if slot.attrs.has(Attrs::ACCESSOR) => (Access::OwnAccessor, slot.index, 0),
             Found::Own(slot) => {

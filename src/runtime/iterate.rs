@@ -41,6 +41,11 @@ impl IteratorRecord {
         if iterable.as_object().is_some_and(|object| object.iterates_plainly(vm)) {
             return Ok(IteratorRecord { iterator: iterable, next: Value::int(0) });
         }
+        IteratorRecord::open_generic(vm, iterable)
+    }
+
+    /// GetIterator without the short cut for arrays.
+    pub fn open_generic(vm: &mut Vm, iterable: Value) -> JsResult<IteratorRecord> {
         let method = if iterable.is_nullish() { iterable } else { iterable.get(vm, WellKnown::Iterator)? };
         if !method.is_callable() {
             return Err(iterable.is_not(vm, "iterable"));

@@ -5,10 +5,14 @@ use super::{
 };
 use crate::bytecode::{Constant, ConstantId};
 use crate::heap::Gc;
+use crate::syntax::table_values;
 use crate::unicode::Text;
 
-fn cache(code: Gc<Code>, vm: &mut Vm, id: ConstantId, value: Value) {
-    store(&mut vm.heap, code.raw(), &code.body().constants[id as usize], value);
+impl Code {
+    /// Keeps a value in the place of a constant that is not a primitive.
+    pub fn cache(code: Gc<Code>, vm: &mut Vm, id: ConstantId, value: Value) {
+        store(&mut vm.heap, code.raw(), &code.body().constants[id as usize], value);
+    }
 }
 
 fn keys_of(code: &Code, id: ConstantId) -> &[Text] {
@@ -37,7 +41,7 @@ impl Vm {
             let key = self.intern(key.units());
             Shape::extended(shape, self, key, Attrs::ALL)
         });
-        cache(code, self, id, shape.map_or(Value::NULL, Value::cell));
+        Code::cache(code, self, id, shape.map_or(Value::NULL, Value::cell));
         shape
     }
 
@@ -60,16 +64,17 @@ impl Vm {
         let constant = &code.body().bytecode.constants[id as usize];
         let template = code.body().constants[id as usize].get();
         match (constant, template.as_object()) {
-            (Constant::RegExp { .. }, Some(template)) => Ok((self.hooks.clone_regexp)(self, template).into()),
-            (Constant::RegExp { pattern, flags }, None) => {
+            (Constant::RegExp(_), Some(template)) => Ok((self.hooks.clone_regexp)(self, template).into()),
+            (Constant::RegExp(parts), None) => {
+                let (pattern, flags) = &**parts;
                 let template = (self.hooks.compile_regexp)(self, pattern.units(), flags.units())?;
-                cache(code, self, id, template.into());
+                Code::cache(code, self, id, template.into());
                 self.new_literal(code, id)
             }
             (_, Some(template)) => Ok(self.copy_template(template).into()),
             // Big tables are evaluated once, so only the second evaluation makes a template.
             (_, None) if template.is_hole() => {
-                cache(code, self, id, Value::NULL);
+                Code::cache(code, self, id, Value::NULL);
                 Ok(self.build_literal(code, constant))
             }
             (_, None) => {
@@ -77,7 +82,7 @@ impl Vm {
                 if !template.as_object().is_some_and(|template| self.is_copyable(template)) {
                     return Ok(template);
                 }
-                cache(code, self, id, template);
+                Code::cache(code, self, id, template);
                 self.new_literal(code, id)
             }
         }
@@ -94,6 +99,15 @@ impl Vm {
             Constant::Object { keys, values } => {
                 let values = build(values);
                 self.new_object_literal(code, *keys, &values).into()
+            }
+            &Constant::Table { text, length } => {
+                let array = self.new_array_with_capacity(length as usize);
+                let mut values = table_values(&code.info.source.text[text.range()]).map(Value::number);
+                let mut batch = [Value::UNDEFINED; 64];
+                while let count @ 1.. = batch.iter_mut().zip(&mut values).map(|(place, value)| *place = value).count() {
+                    array.extend_dense(self, &batch[..count]);
+                }
+                array.into()
             }
             primitive => self.primitive_constant(primitive),
         }

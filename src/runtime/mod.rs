@@ -6,6 +6,7 @@
 //! runs only at safepoints, which is wherever a script may run, and in [`Vm::poll`]. Values in a `Vec` or `Box` are
 //! invisible to it: across a safepoint, keep them in a [`List`], a payload, or a [`Vm::state`].
 
+mod arguments;
 mod array;
 mod bigint;
 mod builtin;
@@ -32,6 +33,7 @@ mod named;
 mod object;
 mod operators;
 mod ordinary;
+mod private;
 mod property;
 mod realm;
 mod scope;
@@ -47,6 +49,7 @@ mod vm;
 mod watch;
 mod wrapper;
 
+pub use arguments::*;
 pub use array::*;
 pub use bigint::*;
 pub use builtin::*;

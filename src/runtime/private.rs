@@ -41,7 +41,12 @@ impl Vm {
                 throw!(self, TypeError, "Receiver must be an instance of class {}", spelling(name))
             }
             None => {
-                throw!(self, TypeError, "Cannot read private member {} from an object whose class did not declare it", site.key)
+                throw!(
+                    self,
+                    TypeError,
+                    "Cannot read private member {} from an object whose class did not declare it",
+                    site.key
+                )
             }
         }
     }
@@ -49,12 +54,19 @@ impl Vm {
     /// PrivateSet, for a field.
     #[inline]
     pub fn set_private(&mut self, site: &Site, object: Value, name: Symbol, value: Value) -> JsResult<()> {
-        if let Some(object) = Vm::cached_private(site, object, name).filter(|object| !object.header().has(Object::WATCHED)) {
+        if let Some(object) =
+            Vm::cached_private(site, object, name).filter(|object| !object.header().has(Object::WATCHED))
+        {
             object.store(&mut self.heap, site.entry.get().place(object.0.raw()), value);
             return Ok(());
         }
         let Some((object, slot)) = self.find_private(site, object, name) else {
-            throw!(self, TypeError, "Cannot write private member {} to an object whose class did not declare it", site.key);
+            throw!(
+                self,
+                TypeError,
+                "Cannot write private member {} to an object whose class did not declare it",
+                site.key
+            );
         };
         object.write(self, name.into(), slot, value);
         Ok(())
@@ -63,7 +75,8 @@ impl Vm {
     /// PrivateFieldAdd.
     pub fn define_private(&mut self, object: Object, name: Symbol, value: Value) -> JsResult<()> {
         if object.shape().find(name.into()).is_some() {
-            let member = Some(spelling(name)).filter(|field| field.starts_with('#')).unwrap_or("private methods".into());
+            let member =
+                Some(spelling(name)).filter(|field| field.starts_with('#')).unwrap_or("private methods".into());
             throw!(self, TypeError, "Cannot initialize {member} twice on the same object");
         }
         object.add_named(self, name.into(), Property::data(value, Attrs::WRITABLE));
@@ -73,7 +86,13 @@ impl Vm {
     /// `#name in object`.
     pub fn has_private(&mut self, object: Value, name: Symbol) -> JsResult<bool> {
         let Some(object) = object.as_object() else {
-            throw!(self, TypeError, "Cannot use 'in' operator to search for '{}' in {}", spelling(name), object.describe(self));
+            throw!(
+                self,
+                TypeError,
+                "Cannot use 'in' operator to search for '{}' in {}",
+                spelling(name),
+                object.describe(self)
+            );
         };
         Ok(object.shape().find(name.into()).is_some())
     }

@@ -1,6 +1,6 @@
 //! Realms and their intrinsics, each of which is made when first needed.
 
-use super::{Class, Object, PROTECTOR_COUNT, Shape, Vm, default_inline_slots};
+use super::{ArgumentsTemplate, Class, Object, PROTECTOR_COUNT, Shape, Vm, default_inline_slots};
 use crate::heap::Gc;
 use crate::{class, traced};
 
@@ -56,6 +56,8 @@ traced! {
         /// The top-level `let`, `const` and `class` declarations of scripts, as properties. One that is not yet
         /// initialized holds the hole, and a constant is not writable.
         lexicals: Option<Object>,
+        /// One for each form of `arguments` object.
+        pub(super) arguments: [Option<ArgumentsTemplate>; 3],
         /// For each protector, when it was last checked and whether it held.
         pub(super) protectors: [(u64, bool); PROTECTOR_COUNT],
     }
@@ -78,8 +80,13 @@ impl Realm {
     pub fn new(vm: &mut Vm) -> Realm {
         let lexicals = Object::new(vm, None, ());
         let (intrinsics, shapes) = ([None; Intrinsic::ALL.len()], [None; Intrinsic::ALL.len()]);
-        let data =
-            RealmData { intrinsics, shapes, lexicals: Some(lexicals), protectors: [(0, false); PROTECTOR_COUNT] };
+        let data = RealmData {
+            intrinsics,
+            shapes,
+            lexicals: Some(lexicals),
+            arguments: [None; 3],
+            protectors: [(0, false); PROTECTOR_COUNT],
+        };
         Realm(Object::new(vm, None, data))
     }
 }

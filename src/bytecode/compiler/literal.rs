@@ -67,8 +67,8 @@ impl Compiler<'_> {
             ExprKind::RegExp { pattern, flags_end } => {
                 let flags =
                     self.source_text(syntax::Span { start: pattern.end + 1, end: flags_end }, Escapes::Verbatim);
-                let constant =
-                    self.constant(Constant::RegExp { pattern: self.source_text(pattern, Escapes::Verbatim), flags });
+                let pattern = self.source_text(pattern, Escapes::Verbatim);
+                let constant = self.constant(Constant::RegExp(Box::new((pattern, flags))));
                 return self.emit(Op::NewLiteral { dst, constant });
             }
             _ => unreachable!("not a literal"),

@@ -10,7 +10,8 @@ pub fn declare_globals(vm: &mut Vm, code: Gc<Code>, scope: Value) -> JsResult<()
     let declarations = bytecode.globals.as_deref().expect("the code has global declarations");
     let (global, lexicals) = (vm.global(), vm.global_lexicals());
     // The global object is an ordinary one, so no script runs here, and no collection can miss these keys.
-    let mut keys = |names: &mut dyn Iterator<Item = &Text>| names.map(|name| vm.intern(name.units())).collect::<Vec<_>>();
+    let mut keys =
+        |names: &mut dyn Iterator<Item = &Text>| names.map(|name| vm.intern(name.units())).collect::<Vec<_>>();
     let lexical_names = keys(&mut declarations.lexicals.iter().map(|(name, _)| name));
     let functions = keys(&mut declarations.functions.iter().map(|&index| &bytecode.functions[index as usize].name));
     let (vars, hoisted) = (keys(&mut declarations.vars.iter()), keys(&mut declarations.hoisted.iter()));
@@ -25,7 +26,9 @@ pub fn declare_globals(vm: &mut Vm, code: Gc<Code>, scope: Value) -> JsResult<()
     for (index, &name) in functions.iter().chain(&vars).enumerate() {
         match global.ordinary_get_own_property(vm, name) {
             None if !is_extensible => throw!(vm, TypeError, "Cannot add property {name}, object is not extensible"),
-            Some(own) if index < functions.len() && !own.is_configurable() && !(own.is_writable() && own.is_enumerable()) => {
+            Some(own)
+                if index < functions.len() && !own.is_configurable() && !(own.is_writable() && own.is_enumerable()) =>
+            {
                 throw!(vm, TypeError, "Cannot redefine property: {name}")
             }
             _ => {}
@@ -34,7 +37,8 @@ pub fn declare_globals(vm: &mut Vm, code: Gc<Code>, scope: Value) -> JsResult<()
 
     let attrs = Attrs::ALL.with(Attrs::CONFIGURABLE, declarations.deletable);
     let declare_var = |vm: &mut Vm, name| {
-        if is_extensible && global.shape().find(name).is_none() && global.ordinary_get_own_property(vm, name).is_none() {
+        if is_extensible && global.shape().find(name).is_none() && global.ordinary_get_own_property(vm, name).is_none()
+        {
             global.add(vm, name, Property::data(Value::UNDEFINED, attrs));
         }
     };

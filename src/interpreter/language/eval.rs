@@ -9,7 +9,13 @@ const MAX_CACHED_TEXTS: u32 = 64;
 const MAX_CACHED_LENGTH: usize = 2048;
 
 /// The code that a call of `callee` runs, if the call is a direct `eval` of a string.
-pub fn direct_eval_code(vm: &mut Vm, caller: Gc<Code>, site: u32, callee: Value, source: Value) -> JsResult<Option<Gc<Code>>> {
+pub fn direct_eval_code(
+    vm: &mut Vm,
+    caller: Gc<Code>,
+    site: u32,
+    callee: Value,
+    source: Value,
+) -> JsResult<Option<Gc<Code>>> {
     let is_eval = callee.as_object().is_some_and(|callee| Some(callee) == vm.existing_intrinsic(Intrinsic::Eval));
     let Some(text) = source.as_string().filter(|_| is_eval) else { return Ok(None) };
     let site = &caller.body().bytecode.evals[site as usize];
@@ -19,7 +25,8 @@ pub fn direct_eval_code(vm: &mut Vm, caller: Gc<Code>, site: u32, callee: Value,
         return Ok(known.value.downcast());
     }
     let source = Source::from_units(caller.info.source.name.clone(), text.units(vm));
-    let info = site.compile(source.clone(), vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &source))?;
+    let info =
+        site.compile(source.clone(), vm.native_limit).map_err(|error| crate::error!(vm, SyntaxError, "{error}"))?;
     let code = Code::new(vm, info, caller.realm);
     if let Some(key) = key.filter(|_| !may_have_template(vm, text)) {
         let cache = cache.filter(|cache| cache.shape().slot_count() < MAX_CACHED_TEXTS).unwrap_or_else(|| {

@@ -2,10 +2,19 @@
 
 use crate::bytecode::{Constant, ConstantId, Definition};
 use crate::heap::Gc;
-use crate::runtime::{Attrs, Code, Descriptor, IntegrityLevel, IteratorRecord, JsResult, List, Object, Property, Value, Vm};
+use crate::runtime::{
+    Attrs, Code, Descriptor, IntegrityLevel, IteratorRecord, JsResult, List, Object, Property, Value, Vm,
+};
 use crate::unicode::Text;
 
-pub fn define(vm: &mut Vm, object: Object, key: Value, value: Value, definition: Definition, enumerable: bool) -> JsResult<()> {
+pub fn define(
+    vm: &mut Vm,
+    object: Object,
+    key: Value,
+    value: Value,
+    definition: Definition,
+    enumerable: bool,
+) -> JsResult<()> {
     let key = key.to_key(vm)?;
     let accessor = Descriptor { enumerable: Some(enumerable), configurable: Some(true), ..Descriptor::default() };
     let descriptor = match definition {
@@ -74,7 +83,8 @@ pub fn template_object(vm: &mut Vm, code: Gc<Code>, constant: ConstantId) -> Val
     let Constant::Template(strings) = &code.body().bytecode.constants[constant as usize] else {
         unreachable!("the constant is a template")
     };
-    let (template, raw_strings) = (vm.new_array_with_capacity(strings.len()), vm.new_array_with_capacity(strings.len()));
+    let (template, raw_strings) =
+        (vm.new_array_with_capacity(strings.len()), vm.new_array_with_capacity(strings.len()));
     for (cooked, raw) in strings {
         let (cooked, raw) = (cooked.as_ref().map_or(Value::UNDEFINED, |text| vm.string(text).into()), vm.string(raw));
         template.push_dense(vm, cooked);

@@ -7,10 +7,10 @@ mod eval;
 mod literal;
 
 use crate::bytecode::{ConstantId, Op, Reg, ThrownError};
+use crate::heap::Gc;
 use crate::runtime::{
     ErrorKind, Frame, IteratorRecord, JsResult, JsString, Object, PropertyKey, Scope, Symbol, SymbolKind, Value, Vm,
 };
-use crate::heap::Gc;
 use crate::throw;
 
 /// Operands whose types the compiler guarantees.
@@ -47,14 +47,31 @@ impl Operands for Frame {
 /// Runs one instruction in a frame that has been published.
 pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
     match op {
+        Op::ToPropertyKey { dst, src, .. } if !frame.get(src).is_object() => frame.set(dst, frame.get(src)),
+        Op::ToPropertyKey { dst, src, object } => {
+            frame.get(object).to_object(vm)?;
+            frame.set(dst, frame.get(src).to_key(vm)?.to_compact_value());
+        }
         Op::GetPrivate { dst, object, name, site } => {
-            frame.set(dst, vm.get_private(&frame.code().body().sites[site as usize], frame.get(object), frame.private_name(name))?);
+            frame.set(
+                dst,
+                vm.get_private(&frame.code().body().sites[site as usize], frame.get(object), frame.private_name(name))?,
+            );
         }
         Op::SetPrivate { object, name, src, site } => {
-            vm.set_private(&frame.code().body().sites[site as usize], frame.get(object), frame.private_name(name), frame.get(src))?;
+            vm.set_private(
+                &frame.code().body().sites[site as usize],
+                frame.get(object),
+                frame.private_name(name),
+                frame.get(src),
+            )?;
         }
-        Op::DefinePrivate { object, name, src, .. } => vm.define_private(frame.object(object), frame.private_name(name), frame.get(src))?,
-        Op::HasPrivate { dst, object, name } => frame.set(dst, Value::bool(vm.has_private(frame.get(object), frame.private_name(name))?)),
+        Op::DefinePrivate { object, name, src, .. } => {
+            vm.define_private(frame.object(object), frame.private_name(name), frame.get(src))?
+        }
+        Op::HasPrivate { dst, object, name } => {
+            frame.set(dst, Value::bool(vm.has_private(frame.get(object), frame.private_name(name))?))
+        }
         Op::NewPrivateName { dst, description } => {
             frame.set(dst, Symbol::new(vm, Some(frame.string(description)), SymbolKind::Private));
         }
@@ -66,16 +83,24 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
         Op::MakeClass { constructor, prototypes } => {
             class::link(vm, frame.object(constructor), frame.object(prototypes), frame.object(prototypes.plus(1)));
         }
-        Op::GetPrototype { dst, object } => frame.set(dst, frame.object(object).prototype().map_or(Value::NULL, Value::from)),
-        Op::GetSuper { dst, object, key, this } => frame.set(dst, class::get_super(vm, frame.get(object), frame.get(key), frame.get(this))?),
+        Op::GetPrototype { dst, object } => {
+            frame.set(dst, frame.object(object).prototype().map_or(Value::NULL, Value::from))
+        }
+        Op::GetSuper { dst, object, key, this } => {
+            frame.set(dst, class::get_super(vm, frame.get(object), frame.get(key), frame.get(this))?)
+        }
         Op::SetSuper { strict, object, key, this, src } => {
             class::set_super(vm, frame.get(object), frame.get(key), frame.get(this), frame.get(src), strict)?;
         }
         Op::CheckThisUnbound { this } if frame.get(this).is_hole() => {}
         Op::CheckThisUnbound { .. } => throw!(vm, ReferenceError, "Super constructor may only be called once"),
         Op::CheckDerivedResult { src } | Op::CheckIteratorResult { src } if frame.get(src).is_object() => {}
-        Op::CheckDerivedResult { .. } => throw!(vm, TypeError, "Derived constructors may only return object or undefined"),
-        Op::CheckIteratorResult { src } => throw!(vm, TypeError, "Iterator result {} is not an object", frame.get(src).describe(vm)),
+        Op::CheckDerivedResult { .. } => {
+            throw!(vm, TypeError, "Derived constructors may only return object or undefined")
+        }
+        Op::CheckIteratorResult { src } => {
+            throw!(vm, TypeError, "Iterator result {} is not an object", frame.get(src).describe(vm))
+        }
 
         Op::NewArguments { strict, dst, values, callee } => {
             frame.set(dst, vm.new_arguments(frame.object(values), (!strict).then(|| frame.get(callee))));
@@ -142,7 +167,9 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
         Op::Define { definition, enumerable, object, key, src } => {
             literal::define(vm, frame.object(object), frame.get(key), frame.get(src), definition, enumerable)?;
         }
-        Op::NameFunction { definition, function, key } => literal::name_function(vm, frame.object(function), frame.get(key), definition)?,
+        Op::NameFunction { definition, function, key } => {
+            literal::name_function(vm, frame.object(function), frame.get(key), definition)?
+        }
         Op::SetLiteralPrototype { object, src } => {
             if frame.get(src).is_object() || frame.get(src).is_null() {
                 frame.object(object).ordinary_set_prototype_of(vm, frame.get(src).as_object());
@@ -168,8 +195,7 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
             return Err(vm.throw(error));
         }
         Op::GetIterator { is_async: false, dst, iterable } => {
-            let method = frame.get(iterable).iterator_method(vm)?;
-            let IteratorRecord { iterator, next } = IteratorRecord::from_method(vm, frame.get(iterable), method)?;
+            let IteratorRecord { iterator, next } = IteratorRecord::open_generic(vm, frame.get(iterable))?;
             frame.set(dst, iterator);
             frame.set(dst.plus(1), next);
         }
