@@ -1,9 +1,30 @@
-//! Which characters a regular expression takes for the same when it ignores case.
+//! Changing case, and which characters a regular expression takes for the same when it ignores case.
 //!
 //! Characters with one canonical form are linked in a cycle of two to four, their *orbit*. Matching never needs the
 //! form itself: a set is closed by following the links, and two characters are equal if one leads to the other.
 
 use super::table::{Table, field};
+use super::{Text, Units};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Case {
+    Lower,
+    Upper,
+}
+
+impl Case {
+    /// Appends `text` in this case. Lone surrogates stay, and no rule looks across one.
+    pub fn convert(self, text: Units, out: &mut Text) {
+        let mut points = char::decode_utf16(text.iter());
+        loop {
+            let mut lone = None;
+            let run: String = points.by_ref().map_while(|point| point.map_err(|error| lone = Some(error)).ok()).collect();
+            out.push_str(&if self == Case::Lower { run.to_lowercase() } else { run.to_uppercase() });
+            let Some(lone) = lone else { return };
+            out.push(lone.unpaired_surrogate());
+        }
+    }
+}
 
 /// Runs of links: the first code point, the number of further ones, and where the first leads. The others follow in
 /// step, unless the first leads to its successor: then the run consists of neighbours that lead to each other.

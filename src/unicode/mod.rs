@@ -9,7 +9,7 @@ mod search;
 mod table;
 mod text;
 
-pub use case::CaseRule;
+pub use case::{Case, CaseRule};
 pub use collate::Collator;
 pub use lexical::{
     combine_surrogates, is_id_continue, is_id_start, is_lead_surrogate, is_line_terminator, is_trail_surrogate,

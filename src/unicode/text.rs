@@ -5,6 +5,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use super::{combine_surrogates, is_lead_surrogate, is_trail_surrogate};
+
 /// The storage of one code unit: `u8` for Latin-1, `u16` for UTF-16.
 pub trait CodeUnit: Copy + Ord + Into<u16> + Into<u32> + From<u8> + 'static {
     /// The code unit's value.
@@ -56,6 +58,14 @@ impl<'a> Units<'a> {
     #[inline]
     pub fn at(self, index: usize) -> u16 {
         with_units!(self, |units| units[index].unit())
+    }
+
+    /// The code point that starts at `index`, a lone surrogate standing for itself.
+    #[inline]
+    pub fn code_point_at(self, index: usize) -> Option<u32> {
+        let unit = self.get(index)?.into();
+        let trail = is_lead_surrogate(unit).then(|| self.get(index + 1)).flatten().map(u32::from);
+        Some(trail.filter(|&trail| is_trail_surrogate(trail)).map_or(unit, |trail| combine_surrogates(unit, trail)))
     }
 
     #[inline]

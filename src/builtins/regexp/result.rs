@@ -1,0 +1,57 @@
+//! The objects that describe a match.
+
+use super::pattern::Shapes;
+use super::search::Search;
+use crate::regexp::Flags;
+use crate::runtime::{ArrayData, Attrs, ElementsKind, Object, Property, Value, Vm};
+
+impl Search<'_> {
+    /// The array that `exec` returns for the latest match.
+    pub fn result(&self, vm: &mut Vm) -> Object {
+        let index = self.group(0).map_or(0, |range| range.start);
+        let groups = self.named(vm, |vm, group| self.group_value(vm, group));
+        let shape = Shapes::current(vm).result;
+        let array = Object::with_slots(&mut vm.heap, shape, ArrayData::default(), &[index.into(), self.subject.into(), groups]);
+        array.widen_elements(ElementsKind::ANY);
+        array.reserve_dense(vm, self.group_count());
+        for group in 0..self.group_count() {
+            let value = self.group_value(vm, group);
+            array.push_dense(vm, value);
+        }
+        if self.has(Flags::HAS_INDICES) {
+            let indices = self.indices(vm);
+            array.add(vm, "indices", Property::data(indices, Attrs::ALL));
+        }
+        array
+    }
+
+    /// MakeMatchIndicesIndexPairArray.
+    fn indices(&self, vm: &mut Vm) -> Object {
+        let mut pair = |group| self.group(group).map(|range| vm.new_array(&[range.start.into(), range.end.into()]));
+        let pairs: Vec<_> = (0..self.group_count()).map(|group| pair(group).map_or(Value::UNDEFINED, Value::from)).collect();
+        let (array, groups) = (vm.new_array(&pairs), self.named(vm, |_, group| pairs[group]));
+        array.add(vm, "groups", Property::data(groups, Attrs::ALL));
+        array
+    }
+
+    /// An object with a value for each group name, or `undefined` if the pattern has none.
+    #[inline]
+    pub fn named(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> Value {
+        let names = self.compiled.regexp.names();
+        if names.is_empty() {
+            return Value::UNDEFINED;
+        }
+        let object = Object::new(vm, None, ());
+        for named in names {
+            let value = self.group_among(&named.groups).map_or(Value::UNDEFINED, |group| value_of(vm, group));
+            let key = vm.intern(named.name.units());
+            object.add(vm, key, Property::data(value, Attrs::ALL));
+        }
+        object.into()
+    }
+
+    /// Which of the groups that share a name took part in the latest match.
+    pub fn group_among(&self, groups: &[u32]) -> Option<usize> {
+        groups.iter().map(|&group| group as usize).find(|&group| self.group(group).is_some())
+    }
+}

@@ -1,0 +1,92 @@
+//! Putting results together: a string from parts, and an array from pieces of a string.
+
+use std::ops::Range;
+
+use crate::runtime::{JsResult, JsString, Object, Value, Vm};
+use crate::traced;
+use crate::unicode::Text;
+
+/// A scratch text that has held more code units is given back.
+const MAX_KEPT: usize = 1 << 20;
+const BATCH: usize = 32;
+
+traced! {
+    /// Reused, so that building a string neither allocates nor touches new pages.
+    #[derive(Default)]
+    struct Scratch {
+        text: Text,
+    }
+}
+
+/// An empty text, to be ended with [`finish_text`].
+pub(super) fn start_text(vm: &mut Vm) -> Text {
+    std::mem::take(&mut vm.state::<Scratch>().text)
+}
+
+pub(super) fn finish_text(vm: &mut Vm, mut text: Text) -> JsResult<Value> {
+    vm.check_string_length(text.len())?;
+    let string = vm.string(&text);
+    if text.len() <= MAX_KEPT {
+        text.clear();
+        vm.state::<Scratch>().text = text;
+    }
+    Ok(string.into())
+}
+
+/// The string that `write` writes. If that can be many times its input, it checks the length as it goes.
+pub fn build(vm: &mut Vm, write: impl FnOnce(&mut Vm, &mut Text) -> JsResult<()>) -> JsResult<Value> {
+    let mut text = start_text(vm);
+    write(vm, &mut text)?;
+    finish_text(vm, text)
+}
+
+/// An array in the making. Values arrive in batches, so a short array is allocated once, at its final size. This lives
+/// on the native stack, where the collector sees it.
+#[derive(Default)]
+pub struct Pieces {
+    array: Option<Object>,
+    batch: [Value; BATCH],
+    count: usize,
+}
+
+impl Pieces {
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// A safepoint.
+    #[inline(always)]
+    pub fn push(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        self.batch[self.count % BATCH] = value;
+        self.count += 1;
+        if !self.count.is_multiple_of(BATCH) {
+            return Ok(());
+        }
+        self.flush(vm, BATCH);
+        vm.poll()
+    }
+
+    #[inline(always)]
+    pub fn push_part(&mut self, vm: &mut Vm, string: JsString, range: Range<usize>) -> JsResult<()> {
+        let part = string.substring(vm, range);
+        self.push(vm, part.into())
+    }
+
+    fn flush(&mut self, vm: &mut Vm, count: usize) -> Object {
+        let array = *self.array.get_or_insert_with(|| vm.new_array_with_capacity(count));
+        array.extend_dense(vm, &self.batch[..count]);
+        array
+    }
+
+    pub fn finish(&mut self, vm: &mut Vm) -> Value {
+        self.flush(vm, self.count % BATCH).into()
+    }
+
+    /// Ends a split with what is left from `start` on, unless there are `limit` pieces already.
+    pub fn finish_with_rest(&mut self, vm: &mut Vm, string: JsString, start: usize, limit: usize) -> JsResult<Value> {
+        if self.count < limit {
+            self.push_part(vm, string, start..string.len())?;
+        }
+        Ok(self.finish(vm))
+    }
+}
