@@ -1,5 +1,6 @@
 //! The global object.
 
+use super::uri;
 use crate::runtime::{Attrs, Builtin, Intrinsic, Member, Value};
 
 const fn global(name: &'static str, which: Intrinsic) -> Member {
@@ -59,6 +60,12 @@ pub static GLOBAL: Builtin = Builtin::object(&[
     global("WeakMap", Intrinsic::WeakMap),
     global("WeakRef", Intrinsic::WeakRef),
     global("WeakSet", Intrinsic::WeakSet),
+    Member::method("decodeURI", 1, uri::decode_uri),
+    Member::method("decodeURIComponent", 1, uri::decode_uri_component),
+    Member::method("encodeURI", 1, uri::encode_uri),
+    Member::method("encodeURIComponent", 1, uri::encode_uri_component),
+    Member::method("escape", 1, uri::escape),
+    Member::method("unescape", 1, uri::unescape),
     global("eval", Intrinsic::Eval),
     global("parseFloat", Intrinsic::ParseFloat),
     global("parseInt", Intrinsic::ParseInt),

@@ -1,6 +1,9 @@
 //! The standard library: a module for each object of the specification, declared in static tables.
 
 mod global;
+pub mod regexp;
+pub mod string;
+mod uri;
 
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
@@ -11,8 +14,8 @@ pub static HOOKS: Hooks = Hooks {
 
     function_realm: |vm, _| Ok(vm.realm),
 
-    compile_regexp: |vm, _, _| crate::throw!(vm, SyntaxError, "no regular expressions"),
-    clone_regexp: |_, template| template,
+    compile_regexp: regexp::compile_literal,
+    clone_regexp: regexp::clone_literal,
 };
 
 fn define(which: Intrinsic) -> &'static Builtin {
@@ -25,6 +28,12 @@ fn define(which: Intrinsic) -> &'static Builtin {
         // Arrays.
 
         // Text.
+        Intrinsic::String => &string::CONSTRUCTOR,
+        Intrinsic::StringPrototype => &string::PROTOTYPE,
+        Intrinsic::StringIteratorPrototype => &string::ITERATOR_PROTOTYPE,
+        Intrinsic::RegExp => &regexp::CONSTRUCTOR,
+        Intrinsic::RegExpPrototype => &regexp::PROTOTYPE,
+        Intrinsic::RegExpStringIteratorPrototype => &regexp::STRING_ITERATOR_PROTOTYPE,
 
         // Numbers and dates.
 

@@ -67,13 +67,18 @@ fn escaped_character(source: Units, start: usize) -> Option<char> {
 }
 
 /// Copies the argument, but lets `unescape` deal with each `%`, and say how many code units it took.
-fn replace_escapes(vm: &mut Vm, args: Args, unescape: &dyn Fn(Units, usize, &mut Text) -> Option<usize>) -> JsResult<Value> {
+fn replace_escapes(
+    vm: &mut Vm,
+    args: Args,
+    unescape: &dyn Fn(Units, usize, &mut Text) -> Option<usize>,
+) -> JsResult<Value> {
     let source = args.get(0).to_string(vm)?.units(vm);
     build(vm, |vm, text| {
         let mut position = 0;
         while let Some(percent) = source.find(PERCENT, position) {
             text.push_units(source.slice(position..percent));
-            position = percent + unescape(source, percent, text).ok_or_else(|| error!(vm, UriError, "URI malformed"))?;
+            position =
+                percent + unescape(source, percent, text).ok_or_else(|| error!(vm, UriError, "URI malformed"))?;
         }
         text.push_units(source.slice(position..source.len()));
         Ok(())

@@ -12,6 +12,7 @@
 //! whether or not the loop reads `s`, and leaves no long chain for the collector.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::cell::handle;
@@ -390,6 +391,19 @@ impl Vm {
     #[inline]
     pub fn string(&mut self, source: impl IntoJsString) -> JsString {
         source.into_js_string(self)
+    }
+
+    /// A new Latin-1 string, with `map` applied to each of `bytes`.
+    #[inline]
+    pub fn mapped_string(&mut self, bytes: &[u8], map: impl Fn(u8) -> u8) -> JsString {
+        if let &[byte] = bytes {
+            return self.char_string(map(byte).into());
+        }
+        let string = JsString::inline(&mut self.heap, 0, bytes.len());
+        // SAFETY: the string has room for this many bytes, and nothing else refers to it yet.
+        let room = unsafe { std::slice::from_raw_parts_mut(string.0.data.get() as *mut MaybeUninit<u8>, bytes.len()) };
+        room.iter_mut().zip(bytes).for_each(|(unit, &byte)| _ = unit.write(map(byte)));
+        string
     }
 
     /// The string of one code unit.

@@ -18,7 +18,8 @@ impl Case {
         let mut points = char::decode_utf16(text.iter());
         loop {
             let mut lone = None;
-            let run: String = points.by_ref().map_while(|point| point.map_err(|error| lone = Some(error)).ok()).collect();
+            let run: String =
+                points.by_ref().map_while(|point| point.map_err(|error| lone = Some(error)).ok()).collect();
             out.push_str(&if self == Case::Lower { run.to_lowercase() } else { run.to_uppercase() });
             let Some(lone) = lone else { return };
             out.push(lone.unpaired_surrogate());

@@ -25,10 +25,11 @@ traced! {
 macro_rules! accessor {
     ($name:literal, $part:expr) => {{
         use legacy::*;
-        Member::Accessor(&[
+        const FUNCTIONS: [NativeSpec; 2] = [
             NativeSpec::new(concat!("get ", $name), 0, |vm, _| get(vm, $part)),
             NativeSpec::new(concat!("set ", $name), 1, if $part == INPUT { set_input } else { ignore }),
-        ])
+        ];
+        Member::Accessor(&FUNCTIONS)
     }};
 }
 

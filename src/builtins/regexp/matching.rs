@@ -71,7 +71,11 @@ pub fn match_all(vm: &mut Vm, object: Object, subject: JsString) -> JsResult<Val
         _ => {
             let constructor = object.species_constructor(vm, Intrinsic::RegExp)?;
             let flags = DeclaredFlags::of(vm, object)?;
-            (vm.construct(constructor, &[object.into(), flags.0.into()], None)?, flags.has(vm, b'g'), flags.is_unicode(vm))
+            (
+                vm.construct(constructor, &[object.into(), flags.0.into()], None)?,
+                flags.has(vm, b'g'),
+                flags.is_unicode(vm),
+            )
         }
     };
     let index = last_index(vm, object)?;
@@ -93,7 +97,9 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     };
     let result = match matches.regexp {
         None => None,
-        Some(regexp) if matches.global => exec_onwards(vm, regexp, matches.subject, matches.unicode)?.map(|found| found.0),
+        Some(regexp) if matches.global => {
+            exec_onwards(vm, regexp, matches.subject, matches.unicode)?.map(|found| found.0)
+        }
         Some(regexp) => exec(vm, regexp, matches.subject)?,
     };
     if (result.is_none() || !matches.global)

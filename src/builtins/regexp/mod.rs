@@ -20,9 +20,7 @@ pub use search::is_plain;
 pub use split::split_in;
 
 use crate::regexp::Flags;
-use crate::runtime::{
-    Args, Builtin, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Value, Vm, WellKnown,
-};
+use crate::runtime::{Args, Builtin, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Value, Vm, WellKnown};
 use crate::throw;
 use crate::unicode::Text;
 use pattern::Pattern;
@@ -144,8 +142,10 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
         source = args.get(0).get(vm, "source")?;
         flags = flags.defined().map_or_else(|| args.get(0).get(vm, "flags"), Ok)?;
     }
-    let prototype = vm.prototype_from_constructor(args.new_target().unwrap_or(args.callee()), Intrinsic::RegExpPrototype)?;
-    let pattern = original.filter(|_| flags.is_undefined()).map_or_else(|| Pattern::from_values(vm, source, flags), Ok)?;
+    let prototype =
+        vm.prototype_from_constructor(args.new_target().unwrap_or(args.callee()), Intrinsic::RegExpPrototype)?;
+    let pattern =
+        original.filter(|_| flags.is_undefined()).map_or_else(|| Pattern::from_values(vm, source, flags), Ok)?;
     Ok(pattern.instantiate_inheriting(vm, prototype).into())
 }
 

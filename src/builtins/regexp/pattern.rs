@@ -123,7 +123,8 @@ impl Pattern {
         let cache = &mut vm.state::<State>().cache;
         cache.resize(CACHE_SETS, [None; 2]);
         let set = cache[index];
-        let mut fits = |way: Option<Pattern>| way.filter(|way| way.flags(vm) == flags && way.source(vm).equals(vm, source));
+        let mut fits =
+            |way: Option<Pattern>| way.filter(|way| way.flags(vm) == flags && way.source(vm).equals(vm, source));
         if let Some(pattern) = fits(set[0]) {
             return Ok(pattern);
         }

@@ -32,7 +32,13 @@ pub fn replace_in(vm: &mut Vm, object: Object, subject: JsString, replacement: V
 }
 
 #[inline]
-fn replace_match(vm: &mut Vm, search: &Search, range: Range<usize>, replacement: Replacement, splice: &mut Splice) -> JsResult<()> {
+fn replace_match(
+    vm: &mut Vm,
+    search: &Search,
+    range: Range<usize>,
+    replacement: Replacement,
+    splice: &mut Splice,
+) -> JsResult<()> {
     let text = match replacement {
         Replacement::Literal(text) => text,
         Replacement::Function(function) => call_back(vm, search, function, range.start)?.to_string(vm)?,
@@ -41,9 +47,10 @@ fn replace_match(vm: &mut Vm, search: &Search, range: Range<usize>, replacement:
             let text_of = &mut |_: &mut Vm, reference| {
                 let group = match reference {
                     Reference::Number(group) => Some(group),
-                    Reference::Name(name) => {
-                        names.iter().find(|named| named.name.units() == name).and_then(|named| search.group_among(&named.groups))
-                    }
+                    Reference::Name(name) => names
+                        .iter()
+                        .find(|named| named.name.units() == name)
+                        .and_then(|named| search.group_among(&named.groups)),
                 };
                 Ok(group.and_then(|group| search.group(group)).map(|range| search.text.slice(range)))
             };
@@ -83,7 +90,13 @@ fn all_results(vm: &mut Vm, object: Object, subject: JsString) -> JsResult<List>
 }
 
 /// Replaces what some `exec` has reported, which need not make sense.
-fn replace_result(vm: &mut Vm, result: Object, subject: JsString, replacement: Replacement, splice: &mut Splice) -> JsResult<()> {
+fn replace_result(
+    vm: &mut Vm,
+    result: Object,
+    subject: JsString,
+    replacement: Replacement,
+    splice: &mut Splice,
+) -> JsResult<()> {
     let count = result.length_of_array_like(vm)?.max(1);
     let matched = result.get(vm, 0u32)?.to_string(vm)?;
     let start = subject.len().min(result.get(vm, "index")?.to_length(vm)? as usize);

@@ -11,7 +11,8 @@ impl Search<'_> {
         let index = self.group(0).map_or(0, |range| range.start);
         let groups = self.named(vm, |vm, group| self.group_value(vm, group));
         let shape = Shapes::current(vm).result;
-        let array = Object::with_slots(&mut vm.heap, shape, ArrayData::default(), &[index.into(), self.subject.into(), groups]);
+        let array =
+            Object::with_slots(&mut vm.heap, shape, ArrayData::default(), &[index.into(), self.subject.into(), groups]);
         array.widen_elements(ElementsKind::ANY);
         array.reserve_dense(vm, self.group_count());
         for group in 0..self.group_count() {
@@ -28,7 +29,8 @@ impl Search<'_> {
     /// MakeMatchIndicesIndexPairArray.
     fn indices(&self, vm: &mut Vm) -> Object {
         let mut pair = |group| self.group(group).map(|range| vm.new_array(&[range.start.into(), range.end.into()]));
-        let pairs: Vec<_> = (0..self.group_count()).map(|group| pair(group).map_or(Value::UNDEFINED, Value::from)).collect();
+        let pairs: Vec<_> =
+            (0..self.group_count()).map(|group| pair(group).map_or(Value::UNDEFINED, Value::from)).collect();
         let (array, groups) = (vm.new_array(&pairs), self.named(vm, |_, group| pairs[group]));
         array.add(vm, "groups", Property::data(groups, Attrs::ALL));
         array

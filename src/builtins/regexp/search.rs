@@ -105,7 +105,12 @@ pub fn exec(vm: &mut Vm, object: Object, subject: JsString) -> JsResult<Option<O
 }
 
 /// RegExpExec as one turn of a global loop, which must get past an empty match. It also gives the matched text.
-pub fn exec_onwards(vm: &mut Vm, object: Object, subject: JsString, unicode: bool) -> JsResult<Option<(Object, JsString)>> {
+pub fn exec_onwards(
+    vm: &mut Vm,
+    object: Object,
+    subject: JsString,
+    unicode: bool,
+) -> JsResult<Option<(Object, JsString)>> {
     vm.poll()?;
     let Some(result) = exec(vm, object, subject)? else { return Ok(None) };
     let matched = result.get(vm, 0u32)?.to_string(vm)?;

@@ -22,7 +22,9 @@ pub fn from_char_code(vm: &mut Vm, args: Args) -> JsResult<Value> {
         let unit = code.to_int32(vm)? as u16;
         return Ok(vm.char_string(unit).into());
     }
-    build(vm, |vm, text| args.as_slice().iter().try_for_each(|code| code.to_int32(vm).map(|unit| text.push(unit as u16))))
+    build(vm, |vm, text| {
+        args.as_slice().iter().try_for_each(|code| code.to_int32(vm).map(|unit| text.push(unit as u16)))
+    })
 }
 
 pub fn from_code_point(vm: &mut Vm, args: Args) -> JsResult<Value> {

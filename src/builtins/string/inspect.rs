@@ -36,10 +36,20 @@ pub fn code_point_at(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 /// The receiver, what to look for in it, and the position, which by default is the start or else the end.
 #[inline(always)]
-fn search_arguments<'a>(vm: &mut Vm, args: Args, refuse_regexp: bool, from_end: bool) -> JsResult<(Units<'a>, Units<'a>, usize)> {
+fn search_arguments<'a>(
+    vm: &mut Vm,
+    args: Args,
+    refuse_regexp: bool,
+    from_end: bool,
+) -> JsResult<(Units<'a>, Units<'a>, usize)> {
     let string = this_string(vm, args)?;
     if refuse_regexp && is_regexp(vm, args.get(0))? {
-        throw!(vm, TypeError, "First argument to String.prototype.{} must not be a regular expression", method_name(args));
+        throw!(
+            vm,
+            TypeError,
+            "First argument to String.prototype.{} must not be a regular expression",
+            method_name(args)
+        );
     }
     let needle = args.get(0).to_string(vm)?;
     let position = position(vm, args.get(1), string.len(), if from_end { string.len() } else { 0 })?;

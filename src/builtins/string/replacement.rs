@@ -23,7 +23,11 @@ impl Replacement {
             return Ok(Replacement::Function(value));
         }
         let string = value.to_string(vm)?;
-        Ok(if string.units(vm).find(DOLLAR, 0).is_some() { Replacement::Template(string) } else { Replacement::Literal(string) })
+        Ok(if string.units(vm).find(DOLLAR, 0).is_some() {
+            Replacement::Template(string)
+        } else {
+            Replacement::Literal(string)
+        })
     }
 }
 
@@ -91,7 +95,8 @@ impl Splice {
         while let Some(dollar) = template.find(DOLLAR, position) {
             let one_digit = digit(dollar + 1);
             let two_digits = one_digit.zip(digit(dollar + 2)).map(|(tens, ones)| 10 * tens + ones);
-            let name_end = (byte(dollar + 1) == Some(b'<') && names_may_close).then(|| template.find(Units::Latin1(b">"), dollar));
+            let name_end =
+                (byte(dollar + 1) == Some(b'<') && names_may_close).then(|| template.find(Units::Latin1(b">"), dollar));
             names_may_close &= name_end != Some(None);
             let (length, expansion) = if let Some(number) = two_digits.filter(is_group) {
                 (3, (groups.text_of)(vm, Reference::Number(number))?)
