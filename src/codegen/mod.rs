@@ -23,6 +23,7 @@ pub mod journal;
 pub mod lir;
 mod lower;
 mod machine;
+pub mod opt;
 mod regalloc;
 mod verify;
 pub mod x64;

@@ -78,6 +78,15 @@ impl Builder {
         &self.graph
     }
 
+    /// Gives up the graph. Call `begin` before emitting again.
+    pub fn take_graph(&mut self) -> Graph {
+        std::mem::take(&mut self.graph)
+    }
+
+    pub fn boxing(&self) -> Boxing {
+        self.boxing
+    }
+
     /// The index that the next instruction will have.
     pub fn position(&self) -> Val {
         self.graph.vals().end
