@@ -2,16 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::limbs::{self, Limbs};
+use super::limbs;
 use super::{BigInt, Ref};
 use crate::number::{decompose, power_of_two};
 
 impl From<i128> for BigInt {
     #[inline]
     fn from(value: i128) -> BigInt {
-        let magnitude = value.unsigned_abs();
-        let length = (128 - magnitude.leading_zeros()).div_ceil(64) as usize;
-        BigInt { negative: value < 0, limbs: Limbs::Inline(length, [magnitude as u64, (magnitude >> 64) as u64, 0, 0]) }
+        BigInt::from_magnitude(value < 0, value.unsigned_abs())
     }
 }
 
@@ -30,6 +28,11 @@ impl From<u64> for BigInt {
 }
 
 impl BigInt {
+    #[inline]
+    pub(super) fn from_magnitude(negative: bool, magnitude: u128) -> BigInt {
+        BigInt { negative: negative && magnitude != 0, limbs: magnitude.into() }
+    }
+
     /// The integer equal to `number`, if there is one.
     pub fn from_f64(number: f64) -> Option<BigInt> {
         if number.abs() < power_of_two(63) {

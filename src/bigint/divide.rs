@@ -56,7 +56,7 @@ fn join(high: u64, low: u64) -> u128 {
 
 /// Divides trimmed magnitudes.
 pub fn quotient_and_remainder(dividend: &[u64], divisor: &[u64], poll: Poll) -> Result<(Limbs, Limbs)> {
-    let small = |value: u128| Limbs::Inline(2, [value as u64, (value >> 64) as u64, 0, 0]);
+    let small = <Limbs as From<u128>>::from;
     let by_machine = |top: u128, bottom: u128| (small(top / bottom), small(top % bottom));
     let copy = || Limbs::padded(dividend, dividend.len());
     Ok(match (dividend, divisor) {

@@ -42,6 +42,14 @@ impl Limbs {
     }
 }
 
+impl From<u128> for Limbs {
+    #[inline]
+    fn from(value: u128) -> Limbs {
+        let (low, high) = (value as u64, (value >> 64) as u64);
+        Limbs::Inline(if high != 0 { 2 } else { usize::from(low != 0) }, [low, high, 0, 0])
+    }
+}
+
 impl Default for Limbs {
     fn default() -> Limbs {
         Limbs::zeroed(0)

@@ -6,7 +6,7 @@ use super::{Poll, Result, keep_going, transform};
 /// The lengths of the shorter factor from which each method is the fastest.
 const COLUMNS_FROM: usize = 5;
 const KARATSUBA_FROM: usize = 40;
-const TRANSFORM_FROM: usize = 1000;
+const TRANSFORM_FROM: usize = 1500;
 
 /// `a * b`, with as many limbs as both together.
 pub fn product(a: &[u64], b: &[u64], poll: Poll) -> Result<Limbs> {

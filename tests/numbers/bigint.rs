@@ -5,7 +5,7 @@ use grivet::bigint::{BigInt, Error, MAX_BITS, NEVER, Ref};
 use crate::Random;
 
 /// Lengths on both sides of each change of method.
-const LENGTHS: [usize; 17] = [0, 1, 2, 3, 4, 5, 9, 33, 39, 40, 64, 65, 131, 300, 999, 1024, 2500];
+const LENGTHS: [usize; 17] = [0, 1, 2, 3, 4, 5, 9, 33, 39, 40, 64, 65, 131, 300, 1499, 2048, 3100];
 
 fn int(value: i128) -> BigInt {
     value.into()
