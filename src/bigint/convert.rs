@@ -60,17 +60,18 @@ impl Ref<'_> {
     }
 
     /// The nearest double, ties to even.
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        let magnitude = match self.bit_length() {
-            0..=64 => self.abs().wrap_to_u64() as f64,
-            length @ ..=1024 => {
-                // The dropped bits can only break a tie.
-                let dropped = length - 64;
-                let sticky = u64::from(limbs::trailing_zeros(self.limbs) < dropped);
-                (limbs::window(self.limbs, dropped) | sticky) as f64 * power_of_two(dropped as i32)
-            }
-            _ => f64::INFINITY,
-        };
+        self.to_i64().map_or_else(|| self.to_f64_scaled(0), |int| int as f64)
+    }
+
+    /// The double nearest to `self * 2^exponent`. The exponent is at least -1074, so a subnormal result is exact.
+    pub fn to_f64_scaled(self, exponent: i32) -> f64 {
+        let dropped = self.bit_length().saturating_sub(64);
+        // The dropped bits can only break a tie.
+        let top = limbs::window(self.limbs, dropped) | u64::from(limbs::trailing_zeros(self.limbs) < dropped);
+        let exponent = (dropped as i32 + exponent).min(1024);
+        let magnitude = top as f64 * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
         if self.negative { -magnitude } else { magnitude }
     }
 

@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod float16;
+pub mod libm;
 mod parse;
 mod print;
 mod rounded;
@@ -13,7 +14,7 @@ pub use arithmetic::{
 };
 pub use float16::{from_f16, to_f16};
 pub use parse::{digit_value, parse, parse_float, parse_int, parse_radix, split_radix_prefix};
-pub use print::{Buffer, DIGITS, format, format_int, format_radix, write_decimal};
+pub use print::{Buffer, DIGITS, shortest, format, format_int, format_radix, write_decimal};
 pub use rounded::{format_exponential, format_fixed, format_precision};
 
 /// The greatest integer `n` for which `n` and `n + 1` are both doubles.

@@ -136,7 +136,8 @@ fn short_decimal(magnitude: f64) -> Option<(u64, usize)> {
 }
 
 /// The fewest digits that identify the finite `magnitude`, and the power of ten of the first.
-pub(super) fn shortest(magnitude: f64, scratch: &mut Buffer) -> (&str, i32) {
+pub fn shortest(magnitude: f64, scratch: &mut Buffer) -> (&str, i32) {
+    scratch.length = 0;
     write!(scratch, "{magnitude:e}").expect("the buffer holds any number");
     let (mantissa, exponent) = split_exponent(scratch.as_str());
     let end = mantissa.len();
