@@ -87,22 +87,29 @@ fn count_digits(text: &[u8], radix: u32) -> usize {
 
 /// Appends the leading decimal digits of `text` to `mantissa`, modulo 2^64, and counts them.
 #[inline]
-fn accumulate(text: &[u8], mantissa: &mut u64) -> usize {
-    let digits = text.iter().map(|byte| byte.wrapping_sub(b'0')).take_while(|&digit| digit < 10);
+pub fn accumulate_digits<U: Copy + Into<u32>>(text: &[U], mantissa: &mut u64) -> usize {
+    let digits = text.iter().map(|&unit| unit.into().wrapping_sub(b'0'.into())).take_while(|&digit| digit < 10);
     digits.fold(0, |count, digit| {
         *mantissa = mantissa.wrapping_mul(10).wrapping_add(digit.into());
         count + 1
     })
 }
 
+/// The value of accumulated digits, `whole` of them before the point and `places` after it, if they are few.
+#[inline]
+pub fn short_decimal_value(mantissa: u64, whole: usize, places: usize) -> Option<f64> {
+    // Both operands are exact, so the quotient is correctly rounded.
+    (whole + places <= 19 && mantissa <= 1 << 53).then(|| mantissa as i64 as f64 / POWERS_OF_TEN[places])
+}
+
 /// The value and length of the longest prefix that is a StrDecimalLiteral; NaN and 0 if there is none.
 fn decimal_prefix(text: &[u8]) -> (f64, usize) {
     let (sign, unsigned) = split_sign(text);
     let mut mantissa = 0;
-    let whole = accumulate(unsigned, &mut mantissa);
+    let whole = accumulate_digits(unsigned, &mut mantissa);
     let (fraction, rest) = match &unsigned[whole..] {
         [b'.', rest @ ..] => {
-            let fraction = accumulate(rest, &mut mantissa);
+            let fraction = accumulate_digits(rest, &mut mantissa);
             (fraction, &rest[fraction..])
         }
         rest => (0, rest),
@@ -113,9 +120,8 @@ fn decimal_prefix(text: &[u8]) -> (f64, usize) {
     }
     let exponent = exponent_length(rest);
     let length = text.len() - rest.len() + exponent;
-    if exponent == 0 && whole + fraction <= 15 {
-        // Both operands are exact, so the quotient is correctly rounded.
-        return (sign * (mantissa as i64 as f64 / POWERS_OF_TEN[fraction]), length);
+    if let Some(magnitude) = short_decimal_value(mantissa, whole, fraction).filter(|_| exponent == 0) {
+        return (sign * magnitude, length);
     }
     let number = str::from_utf8(&text[..length]).ok().and_then(|literal| literal.parse().ok());
     (number.unwrap_or(f64::NAN), length)
