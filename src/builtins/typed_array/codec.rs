@@ -1,0 +1,137 @@
+//! Base64 and hexadecimal (RFC 4648).
+
+use crate::number::DIGITS;
+
+const INVALID: u8 = 255;
+
+/// The digits of base64, and the value of each byte as one.
+pub struct Alphabet {
+    digits: [u8; 64],
+    values: [u8; 256],
+}
+
+pub static BASE64: Alphabet = Alphabet::ending_in(b'+', b'/');
+pub static BASE64_URL: Alphabet = Alphabet::ending_in(b'-', b'_');
+
+/// What to do with a final group of fewer than four digits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LastChunk {
+    /// Padding is optional.
+    Loose,
+    /// Padding is required, and the bits left over must be zero.
+    Strict,
+    /// It is left unread, unless it is padded.
+    StopBeforePartial,
+}
+
+/// The bytes up to the end, the limit or the first error.
+pub struct Decoded {
+    pub bytes: Vec<u8>,
+    /// How much of the text they account for.
+    pub read: usize,
+    pub is_valid: bool,
+}
+
+impl Alphabet {
+    const fn ending_in(second_last: u8, last: u8) -> Alphabet {
+        let mut digits = *b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789??";
+        (digits[62], digits[63]) = (second_last, last);
+        let (mut values, mut index) = ([INVALID; 256], 0);
+        while index < 64 {
+            values[digits[index] as usize] = index as u8;
+            index += 1;
+        }
+        Alphabet { digits, values }
+    }
+
+    pub fn encode(&self, bytes: &[u8], pad: bool) -> Vec<u8> {
+        let spell = |&[a, b, c]: &[u8; 3]| {
+            let bits = u32::from_be_bytes([0, a, b, c]) as usize;
+            [18, 12, 6, 0].map(|shift| self.digits[bits >> shift & 63])
+        };
+        let (groups, rest) = bytes.as_chunks();
+        let mut text = Vec::with_capacity(groups.len() + 1);
+        text.extend(groups.iter().map(spell));
+        let mut text = text.into_flattened();
+        if let [first, second @ ..] = rest {
+            text.extend(&spell(&[*first, second.first().copied().unwrap_or(0), 0])[..=rest.len()]);
+            text.extend(&b"=="[..if pad { 3 - rest.len() } else { 0 }]);
+        }
+        text
+    }
+
+    /// FromBase64: gives at most `limit` bytes.
+    pub fn decode(&self, text: &[u8], last_chunk: LastChunk, limit: usize) -> Decoded {
+        let mut out = Decoded { bytes: Vec::with_capacity(limit.min(text.len() / 4 * 3 + 2)), read: 0, is_valid: true };
+        out.is_valid = self.decode_into(&mut out, text, last_chunk, limit).is_some();
+        out
+    }
+
+    fn decode_into(&self, out: &mut Decoded, text: &[u8], last_chunk: LastChunk, limit: usize) -> Option<()> {
+        let skip_space = |from: usize| text.len() - text[from..].trim_ascii_start().len();
+        loop {
+            self.decode_whole_groups(out, text, limit);
+            let room = limit - out.bytes.len();
+            if room == 0 {
+                return Some(());
+            }
+            // One group with white space in it, or the last.
+            let (mut position, mut bits, mut count) = (out.read, 0u32, 0);
+            while count < 4 {
+                position = skip_space(position);
+                let Some(&digit) = text.get(position).filter(|&&digit| digit != b'=') else { break };
+                let value = Some(self.values[usize::from(digit)]).filter(|&value| value != INVALID)?;
+                if count > room {
+                    return Some(());
+                }
+                (position, bits, count) = (position + 1, bits | u32::from(value) << (18 - 6 * count), count + 1);
+            }
+            let (bytes, mut padding) = (&bits.to_be_bytes()[1..], 0);
+            while count >= 2 && count + padding < 4 && text.get(position) == Some(&b'=') {
+                (position, padding) = (skip_space(position + 1), padding + 1);
+            }
+            match (count, count + padding == 4, last_chunk) {
+                (4, ..) => {}
+                _ if position < text.len() => return None,
+                (0, ..) => {}
+                (_, false, LastChunk::StopBeforePartial) => return Some(()),
+                (_, true, LastChunk::Strict) if bytes[count - 1] != 0 => return None,
+                (_, true, _) => {}
+                (2.., _, LastChunk::Loose) if padding == 0 => {}
+                _ => return None,
+            }
+            out.bytes.extend(&bytes[..count.saturating_sub(1)]);
+            out.read = position;
+            if count < 4 {
+                return Some(());
+            }
+        }
+    }
+
+    /// Reads groups of four digits for as long as nothing else comes between.
+    fn decode_whole_groups(&self, out: &mut Decoded, text: &[u8], limit: usize) {
+        for group in text[out.read..].as_chunks::<4>().0.iter().take((limit - out.bytes.len()) / 3) {
+            let [a, b, c, d] = group.map(|digit| u32::from(self.values[usize::from(digit)]));
+            if a | b | c | d == INVALID.into() {
+                break;
+            }
+            out.bytes.extend_from_slice(&(a << 18 | b << 12 | c << 6 | d).to_be_bytes()[1..]);
+            out.read += 4;
+        }
+    }
+}
+
+pub fn encode_hex(bytes: &[u8]) -> Vec<u8> {
+    let spell = |byte: &u8| [byte >> 4, byte & 15].map(|digit| DIGITS[usize::from(digit)]);
+    bytes.iter().map(spell).collect::<Vec<_>>().into_flattened()
+}
+
+/// Reads pairs of digits, and gives at most `limit` bytes. A last digit without a partner is left unread.
+pub fn decode_hex(text: &[u8], limit: usize) -> Decoded {
+    let pairs = text.as_chunks::<2>().0;
+    let pairs = &pairs[..limit.min(pairs.len())];
+    let value = |digit: u8| char::from(digit).to_digit(16);
+    let mut bytes = Vec::with_capacity(pairs.len());
+    bytes.extend(pairs.iter().map_while(|&[high, low]| Some((value(high)? << 4 | value(low)?) as u8)));
+    Decoded { read: 2 * bytes.len(), is_valid: bytes.len() == pairs.len(), bytes }
+}
