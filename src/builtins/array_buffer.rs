@@ -2,7 +2,8 @@
 
 use super::data_view::DataViewData;
 use crate::runtime::{
-    Args, ArrayBuffer, BufferData, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Span, TypedArray, Value, Vm,
+    Args, ArrayBuffer, BufferData, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Span, TypedArray, Value,
+    Vm,
 };
 use crate::{error, throw};
 
@@ -67,7 +68,9 @@ pub(super) fn attached(vm: &mut Vm, buffer: ArrayBuffer) -> JsResult<Span> {
 
 fn check_within(vm: &mut Vm, len: u64, max_len: Option<u64>) -> JsResult<()> {
     match max_len {
-        Some(max_len) if len > max_len => throw!(vm, RangeError, "The length {len} exceeds the buffer's maximum of {max_len}"),
+        Some(max_len) if len > max_len => {
+            throw!(vm, RangeError, "The length {len} exceeds the buffer's maximum of {max_len}")
+        }
         _ => Ok(()),
     }
 }
@@ -99,11 +102,13 @@ fn max_byte_length(vm: &mut Vm, args: Args, kind: Kind) -> JsResult<Value> {
 fn slice(vm: &mut Vm, args: Args, kind: Kind) -> JsResult<Value> {
     let this = kind.this(vm, args)?;
     let len = attached(vm, this)?.len() as u64;
-    let range = args.get(0).to_relative_index(vm, len, 0)? as usize..args.get(1).to_relative_index(vm, len, len)? as usize;
+    let range =
+        args.get(0).to_relative_index(vm, len, 0)? as usize..args.get(1).to_relative_index(vm, len, len)? as usize;
     let default = [Intrinsic::ArrayBuffer, Intrinsic::SharedArrayBuffer][kind as usize];
     let constructor = this.object().species_constructor(vm, default)?;
     let result = vm.construct(constructor, &[range.len().into()], None)?;
-    let target = ArrayBuffer::of(result.into()).filter(|&new| Kind::of(new) == kind && new != this).and_then(ArrayBuffer::span);
+    let target =
+        ArrayBuffer::of(result.into()).filter(|&new| Kind::of(new) == kind && new != this).and_then(ArrayBuffer::span);
     let Some(target) = target.filter(|target| target.len() >= range.len()) else {
         throw!(vm, TypeError, "The species constructor did not return a new {} of the length asked for", kind.name())
     };

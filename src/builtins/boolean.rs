@@ -1,8 +1,6 @@
 //! Boolean objects (§20.3).
 
-use crate::runtime::{
-    Args, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Value, Vm, Wrapper,
-};
+use crate::runtime::{Args, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Value, Vm, Wrapper};
 
 pub static CONSTRUCTOR: Builtin =
     Builtin::constructor(NativeSpec::new("Boolean", 1, construct), &[Member::prototype(Intrinsic::BooleanPrototype)]);

@@ -37,7 +37,8 @@ macro_rules! prototype {
     };
 }
 
-pub static PROTOTYPE: Builtin = prototype!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64);
+pub static PROTOTYPE: Builtin =
+    prototype!(Int8 Uint8 Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64);
 
 impl DataViewData {
     /// The bytes in view, unless they are gone.

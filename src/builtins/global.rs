@@ -67,6 +67,8 @@ pub static GLOBAL: Builtin = Builtin::object(&[
     Member::method("escape", 1, uri::escape),
     Member::method("unescape", 1, uri::unescape),
     global("eval", Intrinsic::Eval),
+    super::number::IS_FINITE,
+    super::number::IS_NAN,
     global("parseFloat", Intrinsic::ParseFloat),
     global("parseInt", Intrinsic::ParseInt),
     global("globalThis", Intrinsic::Global),

@@ -47,7 +47,8 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
 pub static PARSE_INT: Builtin = Builtin::function(NativeSpec::new("parseInt", 2, parse_int));
 pub static PARSE_FLOAT: Builtin = Builtin::function(NativeSpec::new("parseFloat", 1, parse_float));
 pub const IS_NAN: Member = Member::method("isNaN", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_nan().into()));
-pub const IS_FINITE: Member = Member::method("isFinite", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_finite().into()));
+pub const IS_FINITE: Member =
+    Member::method("isFinite", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_finite().into()));
 
 fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let numeric = if args.is_empty() { Value::int(0) } else { args.get(0).to_numeric(vm)? };

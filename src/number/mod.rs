@@ -13,8 +13,10 @@ pub use arithmetic::{
     decompose, exact_int32, max, min, power, power_of_two, remainder, round, to_int32, to_uint8_clamp,
 };
 pub use float16::{from_f16, to_f16};
-pub use parse::{accumulate_digits, short_decimal_value, digit_value, parse, parse_float, parse_int, parse_radix, split_radix_prefix};
-pub use print::{Buffer, DIGITS, shortest, format, format_int, format_radix, write_decimal};
+pub use parse::{
+    accumulate_digits, digit_value, parse, parse_float, parse_int, parse_radix, short_decimal_value, split_radix_prefix,
+};
+pub use print::{Buffer, DIGITS, format, format_int, format_radix, shortest, write_decimal};
 pub use rounded::{format_exponential, format_fixed, format_precision};
 
 /// The greatest integer `n` for which `n` and `n + 1` are both doubles.

@@ -142,7 +142,8 @@ impl ArrayBuffer {
     }
 
     pub fn new(vm: &mut Vm, data: BufferData) -> ArrayBuffer {
-        let prototype = if data.is_shared { Intrinsic::SharedArrayBufferPrototype } else { Intrinsic::ArrayBufferPrototype };
+        let prototype =
+            if data.is_shared { Intrinsic::SharedArrayBufferPrototype } else { Intrinsic::ArrayBufferPrototype };
         ArrayBuffer(vm.new_instance(prototype, data))
     }
 

@@ -31,10 +31,7 @@ pub fn is_trimmed(unit: u16) -> bool {
 pub fn trimmed_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
     let start = units.iter().position(|unit| !is_trimmed(unit)).unwrap_or(0);
     let end = units.iter().rposition(|unit| !is_trimmed(unit)).map_or(0, |last| last + 1);
-    match units.slice(start..end) {
-        Units::Latin1(bytes) => bytes.into(),
-        Units::Utf16(units) => units.iter().map(|&unit| u8::try_from(unit).unwrap_or(u8::MAX)).collect(),
-    }
+    units.slice(start..end).saturated_bytes()
 }
 
 impl JsString {

@@ -64,7 +64,8 @@ impl TimeZone {
             *(if offset(middle) == before { &mut unchanged } else { &mut change }) = middle;
         }
         let period = Period { number, change, before, after };
-        self.periods.get_or_insert_with(|| Box::new([period; CACHED_PERIODS]))[number as usize % CACHED_PERIODS] = period;
+        self.periods.get_or_insert_with(|| Box::new([period; CACHED_PERIODS]))[number as usize % CACHED_PERIODS] =
+            period;
         period
     }
 }

@@ -1,8 +1,8 @@
 //! Typed arrays: where their elements are, and their internal methods (§10.4.5).
 
 use super::{
-    ArrayBuffer, Attrs, BufferData, CellKind, Descriptor, ElementType, Exotic, Intrinsic, JsBigInt, JsResult, List, Object,
-    Property, PropertyKey, Span, Throw, TypedView, Value, Vm, set_with_property, trimmed_bytes,
+    ArrayBuffer, Attrs, BufferData, CellKind, Descriptor, ElementType, Exotic, Intrinsic, JsBigInt, JsResult, List,
+    Object, Property, PropertyKey, Span, Throw, TypedView, Value, Vm, set_with_property, trimmed_bytes,
 };
 use crate::bigint::BigInt;
 use crate::heap::{Trace, Tracer};
@@ -137,27 +137,46 @@ impl TypedArray {
         let count = check_len(vm, len)?;
         let (cell, span) = Span::allocate(vm, len * element.size() as u64)?;
         let view = TypedView { data: span.data, len: len as usize };
-        Ok(TypedArray::place(vm, element, prototype, TypedArrayData { view, owner: Value::cell(cell), offset: 0, len: Some(count) }))
+        Ok(TypedArray::place(
+            vm,
+            element,
+            prototype,
+            TypedArrayData { view, owner: Value::cell(cell), offset: 0, len: Some(count) },
+        ))
     }
 
     /// InitializeTypedArrayFromArrayBuffer, once the arguments are converted. The offset must be aligned.
-    pub fn over(vm: &mut Vm, element: ElementType, prototype: Option<Object>, buffer: ArrayBuffer, offset: u64, len: Option<u64>) -> JsResult<TypedArray> {
+    pub fn over(
+        vm: &mut Vm,
+        element: ElementType,
+        prototype: Option<Object>,
+        buffer: ArrayBuffer,
+        offset: u64,
+        len: Option<u64>,
+    ) -> JsResult<TypedArray> {
         let (offset, size) = (offset as usize, element.size());
         assert!(offset.is_multiple_of(size));
-        let Some(span) = buffer.span() else { throw!(vm, TypeError, "Cannot perform Construct on a detached ArrayBuffer") };
+        let Some(span) = buffer.span() else {
+            throw!(vm, TypeError, "Cannot perform Construct on a detached ArrayBuffer")
+        };
         let is_variable = buffer.max_len().is_some();
         let len = match len {
-            Some(len) if offset + len as usize * size > span.len => throw!(vm, RangeError, "Invalid typed array length: {len}"),
+            Some(len) if offset + len as usize * size > span.len => {
+                throw!(vm, RangeError, "Invalid typed array length: {len}")
+            }
             Some(len) => Some(check_len(vm, len)?),
             None if !is_variable && !span.len.is_multiple_of(size) => {
                 throw!(vm, RangeError, "byte length of {} should be a multiple of {size}", element.name())
             }
-            None if offset > span.len => throw!(vm, RangeError, "Start offset {offset} is outside the bounds of the buffer"),
+            None if offset > span.len => {
+                throw!(vm, RangeError, "Start offset {offset} is outside the bounds of the buffer")
+            }
             None if is_variable => None,
             None => Some(check_len(vm, ((span.len - offset) / size) as u64)?),
         };
         let view = TypedView { data: span.data + offset, len: len.filter(|_| !is_variable).unwrap_or(0) as usize };
-        let array = TypedArray::place(vm, element, prototype, TypedArrayData { view, owner: buffer.into(), offset, len });
+        let array =
+            TypedArray::place(vm, element, prototype, TypedArrayData { view, owner: buffer.into(), offset, len });
         array.0.header().aux.set(element as u8 | if is_variable { TypedView::VARIABLE } else { 0 });
         Ok(array)
     }
@@ -165,7 +184,9 @@ impl TypedArray {
     #[inline]
     fn place(vm: &mut Vm, element: ElementType, prototype: Option<Object>, data: TypedArrayData) -> TypedArray {
         let object = match prototype {
-            Some(prototype) if Some(prototype) != vm.existing_intrinsic(element.prototype()) => Object::new(vm, Some(prototype), data),
+            Some(prototype) if Some(prototype) != vm.existing_intrinsic(element.prototype()) => {
+                Object::new(vm, Some(prototype), data)
+            }
             _ => vm.new_instance(element.prototype(), data),
         };
         object.header().aux.set(element as u8);
@@ -284,13 +305,15 @@ impl Exotic for Methods {
     fn intercepts(&self, vm: &mut Vm, key: PropertyKey) -> bool {
         let Some(name) = key.as_atom().map(|atom| atom.units(vm)) else { return key.as_index().is_some() };
         name.get(0).is_some_and(|first| matches!(first as u8, b'0'..=b'9' | b'-' | b'I' | b'N'))
-            && (name == "-0" || name == number::format(number::parse(&trimmed_bytes(name)), &mut number::Buffer::default()))
+            && (name == "-0"
+                || name == number::format(number::parse(&trimmed_bytes(name)), &mut number::Buffer::default()))
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Object) -> JsResult<bool> {
         // IsTypedArrayFixedLength: a shared buffer only grows.
         let array = TypedArray(object);
-        let may_change = |buffer: ArrayBuffer| array.tracks_length() || buffer.max_len().is_some() && !buffer.is_shared();
+        let may_change =
+            |buffer: ArrayBuffer| array.tracks_length() || buffer.max_len().is_some() && !buffer.is_shared();
         let is_fixed = !array.existing_buffer().is_some_and(may_change);
         if is_fixed {
             object.ordinary_prevent_extensions(vm);
@@ -303,7 +326,8 @@ impl Exotic for Methods {
     }
 
     fn define_own_property(&self, vm: &mut Vm, object: Object, key: PropertyKey, new: Descriptor) -> JsResult<bool> {
-        let is_restricted = new.is_accessor() || [new.configurable, new.enumerable, new.writable].contains(&Some(false));
+        let is_restricted =
+            new.is_accessor() || [new.configurable, new.enumerable, new.writable].contains(&Some(false));
         if is_restricted || index_of(key) >= TypedArray(object).len() {
             return Ok(false);
         }

@@ -23,7 +23,7 @@ pub enum ElementType {
 
 impl ElementType {
     #[inline(always)]
-    pub fn size(self) -> usize {
+    pub const fn size(self) -> usize {
         [1, 1, 1, 2, 2, 4, 4, 2, 4, 8, 8, 8][self as usize]
     }
 

@@ -1,5 +1,6 @@
 //! Sequences of UTF-16 code units, stored in one byte each where all of them fit.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -84,6 +85,15 @@ impl<'a> Units<'a> {
     pub fn code_points(self) -> impl Iterator<Item = u32> + 'a {
         char::decode_utf16(self.iter())
             .map(|point| point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from))
+    }
+
+    /// A byte for each code unit, with 0xFF for any that is wider, for grammars that are all ASCII.
+    #[inline]
+    pub fn saturated_bytes(self) -> Cow<'a, [u8]> {
+        match self {
+            Units::Latin1(bytes) => bytes.into(),
+            Units::Utf16(units) => units.iter().map(|&unit| unit.min(0xFF) as u8).collect(),
+        }
     }
 
     /// A hash of the code units, the same for both widths.
@@ -200,6 +210,14 @@ impl Text {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// Keeps the first `len` code units. The storage stays as wide as it was, so compare the result by its `units`.
+    pub fn truncate(&mut self, len: usize) {
+        match &mut self.0 {
+            Storage::Latin1(units) => units.truncate(len),
+            Storage::Utf16(units) => units.truncate(len),
+        }
     }
 
     pub fn clear(&mut self) {

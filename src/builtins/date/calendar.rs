@@ -58,7 +58,10 @@ impl Civil {
         let (year, month) = if month < 10 { (year, month + 2) } else { (year + 1, month - 10) };
         let year = year.wrapping_sub(YEARS_BEFORE_ZERO as u32);
         let (seconds, weekday) = (clock / 1000, (days + 3) % 7);
-        Civil([year, month, day, seconds / 3600, seconds / 60 % 60, seconds % 60, clock % 1000, weekday].map(|n| n as i32))
+        Civil(
+            [year, month, day, seconds / 3600, seconds / 60 % 60, seconds % 60, clock % 1000, weekday]
+                .map(|n| n as i32),
+        )
     }
 
     /// The parts that [`make_date`] takes.

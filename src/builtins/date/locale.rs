@@ -11,7 +11,8 @@ const NUMBERS: &[&str] = &["numeric", "2-digit"];
 const NAMES: &[&str] = &["long", "short", "narrow"];
 const NUMBERS_OR_NAMES: &[&str] = &["numeric", "2-digit", "long", "short", "narrow"];
 const STYLES: &[&str] = &["full", "long", "medium", "short"];
-const FIXED_OPTIONS: [(&str, &str); 4] = [("calendar", "gregory"), ("numberingSystem", "latn"), ("era", ""), ("dayPeriod", "")];
+const FIXED_OPTIONS: [(&str, &str); 4] =
+    [("calendar", "gregory"), ("numberingSystem", "latn"), ("era", ""), ("dayPeriod", "")];
 
 /// How a part is written, if it is.
 type Form = Option<&'static str>;

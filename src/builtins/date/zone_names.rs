@@ -60,7 +60,8 @@ impl Zone {
     }
 
     fn known_name(&self) -> Option<&'static str> {
-        let matches = |row: &&(&str, i16, &str)| row.0 == self.abbreviation && i64::from(row.1) * MS_PER_MINUTE == self.offset;
+        let matches =
+            |row: &&(&str, i16, &str)| row.0 == self.abbreviation && i64::from(row.1) * MS_PER_MINUTE == self.offset;
         NAMES.iter().find(matches).map(|row| row.2)
     }
 
@@ -78,7 +79,9 @@ impl Zone {
     /// `EST`, or `GMT+1`: American English abbreviates few zones beyond its own.
     pub fn short_name(&self) -> String {
         match self.sign_hours_minutes() {
-            _ if self.offset <= 0 && self.abbreviation != "WET" && self.known_name().is_some() => self.abbreviation.clone(),
+            _ if self.offset <= 0 && self.abbreviation != "WET" && self.known_name().is_some() => {
+                self.abbreviation.clone()
+            }
             (sign, hours, 0) => format!("GMT{sign}{hours}"),
             (sign, hours, minutes) => format!("GMT{sign}{hours}:{minutes:02}"),
         }

@@ -73,12 +73,14 @@ pub fn parse_json(vm: &mut Vm, text: Units) -> JsResult<Value> {
 }
 
 pub fn parse_recording(vm: &mut Vm, text: Units, mut records: Option<&mut Vec<Record>>) -> JsResult<Value> {
-    let mut memory = vm.state::<Option<Box<Memory>>>().take().unwrap_or_else(|| {
-        Box::new(Memory { predictions: [None; _], layouts: [const { None }; _] })
-    });
+    let mut memory = vm
+        .state::<Option<Box<Memory>>>()
+        .take()
+        .unwrap_or_else(|| Box::new(Memory { predictions: [None; _], layouts: [const { None }; _] }));
     let result = with_units!(text, |text| {
         let (values, keys, records) = (Vec::with_capacity(64), Vec::with_capacity(64), records.as_deref_mut());
-        let mut parser = Parser { vm, memory: &mut memory, text, position: 0, values, keys, unescaped: Text::new(), records };
+        let mut parser =
+            Parser { vm, memory: &mut memory, text, position: 0, values, keys, unescaped: Text::new(), records };
         parser.document().map_err(|problem| (parser.position, problem))
     });
     *vm.state() = Some(memory);
@@ -174,7 +176,11 @@ impl<U: Unit> Parser<'_, U> {
 
     fn end(&mut self, value: Value) -> Parsed<Value> {
         self.token();
-        if self.position < self.text.len() { Err(Problem::Described("Unexpected non-whitespace character after")) } else { Ok(value) }
+        if self.position < self.text.len() {
+            Err(Problem::Described("Unexpected non-whitespace character after"))
+        } else {
+            Ok(value)
+        }
     }
 
     #[inline(always)]
@@ -189,12 +195,14 @@ impl<U: Unit> Parser<'_, U> {
             return Err(Problem::Described(expected));
         }
         let slot = (path >> (64 - PREDICTION_BITS)) as usize;
-        let key = match self.memory.predictions[slot] {
-            Some(key) if self.skip_quoted(key) => key,
-            _ => self.unpredicted_key(slot)?,
-        };
+        let predicted = self.memory.predictions[slot].filter(|&key| self.skip_quoted(key));
+        let key = predicted.map_or_else(|| self.unpredicted_key(slot), Ok)?;
         self.keys.push(key);
-        if self.skip_token(b':') { Ok(extend_path(path, key.bits())) } else { Err(Problem::Described("Expected ':' after property name in")) }
+        if self.skip_token(b':') {
+            Ok(extend_path(path, key.bits()))
+        } else {
+            Err(Problem::Described("Expected ':' after property name in"))
+        }
     }
 
     #[inline(always)]
@@ -295,13 +303,14 @@ impl<U: Unit> Parser<'_, U> {
         } else if let Some(magnitude) = number::short_decimal_value(mantissa, whole, places) {
             return Ok(Value::number(if negative { -magnitude } else { magnitude }));
         }
-        Ok(number::parse(&crate::runtime::trimmed_bytes(U::units(&self.text[start..self.position]))).into())
+        Ok(number::parse(&U::units(&self.text[start..self.position]).saturated_bytes()).into())
     }
 
     #[inline]
     fn close(&mut self, open: Open) -> Parsed<Object> {
         if !self.skip(if open.is_object { b'}' } else { b']' }) {
-            let expected = ["Expected ',' or ']' after array element in", "Expected ',' or '}' after property value in"];
+            let expected =
+                ["Expected ',' or ']' after array element in", "Expected ',' or '}' after property value in"];
             return Err(Problem::Described(expected[usize::from(open.is_object)]));
         }
         let values = &self.values[open.values..];

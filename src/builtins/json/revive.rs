@@ -1,8 +1,8 @@
 //! InternalizeJSONProperty: calls a reviver on each parsed value, innermost first.
 
+use super::is_array;
 use super::parse::{Record, parse_recording};
 use super::stringify::enumerable_keys;
-use crate::builtins::is_array;
 use crate::runtime::{Attrs, Descriptor, FastMap, JsResult, JsString, List, Object, Property, PropertyKey, Value, Vm};
 
 struct Reviver<'a> {
@@ -31,7 +31,8 @@ impl Reviver<'_> {
         vm.check_native_stack()?;
         let value = holder.get(vm, key)?;
         // A value that the reviver has replaced has no source.
-        let record = record.filter(|&record| self.roots.get(2 * record).is_some_and(|parsed| parsed.same_value(vm, value)));
+        let record =
+            record.filter(|&record| self.roots.get(2 * record).is_some_and(|parsed| parsed.same_value(vm, value)));
         let context = vm.new_object();
         if let Some(object) = value.as_object() {
             self.visit_members(vm, object, record)?;
@@ -46,7 +47,8 @@ impl Reviver<'_> {
     /// The records of the values directly inside this one, in order.
     fn children(&self, record: usize) -> Vec<usize> {
         let before = |next: usize| (next > self.records[record].first).then(|| next - 1);
-        let mut children: Vec<usize> = std::iter::successors(before(record), |&child| before(self.records[child].first)).collect();
+        let mut children: Vec<usize> =
+            std::iter::successors(before(record), |&child| before(self.records[child].first)).collect();
         children.reverse();
         children
     }
@@ -61,7 +63,9 @@ impl Reviver<'_> {
         }
         // Of members with one name, the last counts.
         let children: FastMap<_, _> = children.into_iter().map(|child| (self.records[child].key, child)).collect();
-        enumerable_keys(vm, object)?.keys().try_for_each(|key| self.replace(vm, object, key, children.get(&Some(key)).copied()))
+        enumerable_keys(vm, object)?
+            .keys()
+            .try_for_each(|key| self.replace(vm, object, key, children.get(&Some(key)).copied()))
     }
 
     fn replace(&self, vm: &mut Vm, object: Object, key: PropertyKey, record: Option<usize>) -> JsResult<()> {

@@ -7,13 +7,13 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::RawJson;
+use super::is_array;
 use super::scan::{ESCAPES, Unit};
-use crate::builtins::is_array;
 use crate::heap::Gc;
 use crate::number::{self, Buffer};
 use crate::runtime::{
-    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, Payload, PropertyKey, Protector, Shape, Throw,
-    Unpacked, Value, Vm,
+    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape,
+    Throw, Unpacked, Value, Vm,
 };
 use crate::unicode::{self, Text, Units};
 use crate::{error, throw, traced, with_units};
@@ -71,12 +71,17 @@ impl Plan {
 
     #[cold]
     fn new(vm: &mut Vm, shape: Gc<Shape>) -> Plan {
-        let members = shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE)).filter_map(|(key, slot)| {
-            let mut label = Text::new();
-            quote(&mut label, key.as_atom()?.units(vm));
-            label.push(b':'.into());
-            Some(PlannedMember { key, slot: (!slot.attrs.has(Attrs::ACCESSOR | Attrs::LAZY)).then_some(slot.index), label })
-        });
+        let members =
+            shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE)).filter_map(|(key, slot)| {
+                let mut label = Text::new();
+                quote(&mut label, key.as_atom()?.units(vm));
+                label.push(b':'.into());
+                Some(PlannedMember {
+                    key,
+                    slot: (!slot.attrs.has(Attrs::ACCESSOR | Attrs::LAZY)).then_some(slot.index),
+                    label,
+                })
+            });
         let members = members.collect();
         Plan { shape, has_to_json: shape.find(vm.key("toJSON")).is_some(), members }
     }
@@ -103,7 +108,9 @@ fn quote(out: &mut Text, text: Units) {
 /// Writes the first character of `text`, which is not plain, and gives its length.
 fn escape(out: &mut Text, text: Units) -> usize {
     let unit = text.at(0);
-    if unicode::is_lead_surrogate(unit.into()) && text.get(1).is_some_and(|next| unicode::is_trail_surrogate(next.into())) {
+    if unicode::is_lead_surrogate(unit.into())
+        && text.get(1).is_some_and(|next| unicode::is_trail_surrogate(next.into()))
+    {
         out.push_units(text.slice(0..2));
         return 2;
     }
@@ -205,7 +212,9 @@ impl Serializer<'_> {
             self.write(number::format_int(int, &mut Buffer::default()));
         } else {
             match value.unpack() {
-                Unpacked::Number(number) if number.is_finite() => self.write(number::format(number, &mut Buffer::default())),
+                Unpacked::Number(number) if number.is_finite() => {
+                    self.write(number::format(number, &mut Buffer::default()))
+                }
                 Unpacked::Number(_) | Unpacked::Null => self.write("null"),
                 Unpacked::Bool(true) => self.write("true"),
                 Unpacked::Bool(false) => self.write("false"),
@@ -361,16 +370,24 @@ impl Serializer<'_> {
     #[cold]
     fn circular(&mut self, start: usize, closing: PropertyKey) -> Throw {
         let vm = &mut *self.vm;
-        let step = |key: PropertyKey| key.as_index().map_or_else(|| format!("property '{key}'"), |index| format!("index {index}"));
+        let step = |key: PropertyKey| {
+            key.as_index().map_or_else(|| format!("property '{key}'"), |index| format!("index {index}"))
+        };
         let circle = &self.open[start..];
         let mut path = format!("--> starting at object with constructor '{}'", circle[0].0.constructor_name(vm));
         for (depth, &(object, key)) in circle.iter().enumerate().skip(1) {
             if depth == 1 || depth == circle.len() - 1 {
-                path += &format!("\n    |     {} -> object with constructor '{}'", step(key), object.constructor_name(vm));
+                path +=
+                    &format!("\n    |     {} -> object with constructor '{}'", step(key), object.constructor_name(vm));
             } else if depth == 2 {
                 path += "\n    |     ...";
             }
         }
-        error!(vm, TypeError, "Converting circular structure to JSON\n    {path}\n    --- {} closes the circle", step(closing))
+        error!(
+            vm,
+            TypeError,
+            "Converting circular structure to JSON\n    {path}\n    --- {} closes the circle",
+            step(closing)
+        )
     }
 }

@@ -36,6 +36,7 @@ fn unexpected_token(vm: &mut Vm, text: Units, position: usize) -> Throw {
     let start = position.checked_sub(CONTEXT).filter(|_| is_long);
     let end = Some(position + CONTEXT).filter(|&end| is_long && end < text.len());
     let [before, after] = [start, end].map(|cut| cut.map_or("", |_| "..."));
-    let (token, excerpt) = (text.slice(position..position + 1), text.slice(start.unwrap_or(0)..end.unwrap_or(text.len())));
+    let (token, excerpt) =
+        (text.slice(position..position + 1), text.slice(start.unwrap_or(0)..end.unwrap_or(text.len())));
     error!(vm, SyntaxError, "Unexpected token '{token}', {before}\"{excerpt}\"{after} is not valid JSON")
 }

@@ -79,9 +79,12 @@ enum Precision {
 impl Precision {
     /// `least` and `most` are the style's counts of places.
     fn read(vm: &mut Vm, options: Options, (least, most): (i32, i32), compact: bool) -> JsResult<Precision> {
-        let places = [options.count(vm, "minimumFractionDigits", 0, 100)?, options.count(vm, "maximumFractionDigits", 0, 100)?];
-        let significant =
-            [options.count(vm, "minimumSignificantDigits", 1, 21)?, options.count(vm, "maximumSignificantDigits", 1, 21)?];
+        let places =
+            [options.count(vm, "minimumFractionDigits", 0, 100)?, options.count(vm, "maximumFractionDigits", 0, 100)?];
+        let significant = [
+            options.count(vm, "minimumSignificantDigits", 1, 21)?,
+            options.count(vm, "maximumSignificantDigits", 1, 21)?,
+        ];
         Ok(match (significant, places) {
             ([Some(least), Some(most)], _) | ([None, None], [Some(least), Some(most)]) if least > most => {
                 throw!(vm, RangeError, "The minimum count of digits exceeds the maximum")
@@ -137,7 +140,8 @@ pub fn format_number(vm: &mut Vm, numeric: Value, args: Args) -> JsResult<Value>
     };
     let sign_display = options.choice(vm, "signDisplay", &["auto", "always", "never", "exceptZero", "negative"])?;
 
-    let number = numeric.as_number().or(numeric.as_bigint().map(|bigint| bigint.get().to_f64().signum())).unwrap_or(0.0);
+    let number =
+        numeric.as_number().or(numeric.as_bigint().map(|bigint| bigint.get().to_f64().signum())).unwrap_or(0.0);
     let mut decimal = if numeric.is_number() && number.is_finite() {
         let scratch = &mut Buffer::default();
         let (digits, exponent) = number::shortest(number.abs(), scratch);

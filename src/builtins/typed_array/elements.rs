@@ -103,7 +103,13 @@ impl Elements {
         // The elements become unsigned keys in the same order, and change back afterwards.
         with_size!(self.element, |Bits| {
             let (sign, infinity, keys) = (sign as Bits, infinity as Bits, self.span.get_mut::<Bits>(vm));
-            let (positive, negative) = if is_float { (sign, !0) } else if is_signed { (sign, sign) } else { (0, 0) };
+            let (positive, negative) = if is_float {
+                (sign, !0)
+            } else if is_signed {
+                (sign, sign)
+            } else {
+                (0, 0)
+            };
             for key in keys.iter_mut() {
                 let bits = if is_float && *key & !sign > infinity { *key & !sign } else { *key };
                 *key = bits ^ if bits & sign == 0 { positive } else { negative };
@@ -119,7 +125,8 @@ impl Elements {
         if from.is_bigint() != to.is_bigint() {
             throw!(vm, TypeError, "Cannot mix BigInt and other types, use explicit conversions");
         }
-        let keeps_bits = from.size() == to.size() && !from.is_float() && !to.is_float() && to != ElementType::Uint8Clamped;
+        let keeps_bits =
+            from.size() == to.size() && !from.is_float() && !to.is_float() && to != ElementType::Uint8Clamped;
         if from == to || keeps_bits {
             self.span.copy_from(vm, source.span);
             return Ok(());
@@ -166,9 +173,13 @@ impl Elements {
     fn write(self, vm: &mut Vm, numbers: &[f64]) {
         let span = self.span;
         match self.element {
-            ElementType::Int8 | ElementType::Uint8 => convert(numbers, span.get_mut(vm), |number| to_int32(number) as u8),
+            ElementType::Int8 | ElementType::Uint8 => {
+                convert(numbers, span.get_mut(vm), |number| to_int32(number) as u8)
+            }
             ElementType::Uint8Clamped => convert(numbers, span.get_mut(vm), to_uint8_clamp),
-            ElementType::Int16 | ElementType::Uint16 => convert(numbers, span.get_mut(vm), |number| to_int32(number) as u16),
+            ElementType::Int16 | ElementType::Uint16 => {
+                convert(numbers, span.get_mut(vm), |number| to_int32(number) as u16)
+            }
             ElementType::Int32 | ElementType::Uint32 => convert(numbers, span.get_mut(vm), to_int32),
             ElementType::Float16 => convert(numbers, span.get_mut(vm), to_f16),
             ElementType::Float32 => convert(numbers, span.get_mut(vm), |number| number as f32),

@@ -10,13 +10,15 @@ use elements::Elements;
 pub use prototype::PROTOTYPE;
 
 use crate::runtime::{
-    Args, ArrayBuffer, Builtin, ElementType, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object, TypedArray,
-    Value, Vm, WellKnown,
+    Args, ArrayBuffer, Builtin, ElementType, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object,
+    TypedArray, Value, Vm, WellKnown,
 };
 use crate::throw;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
-    NativeSpec::new("TypedArray", 0, |vm, _| throw!(vm, TypeError, "Abstract class TypedArray not directly constructable")),
+    NativeSpec::new("TypedArray", 0, |vm, _| {
+        throw!(vm, TypeError, "Abstract class TypedArray not directly constructable")
+    }),
     &[
         Member::prototype(Intrinsic::TypedArrayPrototype),
         Member::method("of", 0, of),
@@ -64,9 +66,9 @@ static CONCRETE: [[Builtin; 2]; ElementType::ALL.len()] = [
     concrete!(BigUint64),
 ];
 
-/// The definition of the constructor or prototype for an element type, if `which` is one.
-pub fn define(which: Intrinsic) -> Option<&'static Builtin> {
-    CONCRETE.as_flattened().get((which as usize).wrapping_sub(Intrinsic::Int8Array as usize))
+/// The definition of the constructor or prototype for an element type.
+pub fn define(which: Intrinsic) -> &'static Builtin {
+    &CONCRETE.as_flattened()[which as usize - Intrinsic::Int8Array as usize]
 }
 
 fn construct(vm: &mut Vm, args: Args, element: ElementType) -> JsResult<Value> {
@@ -153,7 +155,12 @@ fn create(vm: &mut Vm, constructor: Object, arguments: &[Value]) -> JsResult<Typ
 
 /// TypedArraySpeciesCreate. `make` does what the element type's own constructor would with these arguments.
 #[inline]
-fn create_like(vm: &mut Vm, model: TypedArray, arguments: &[Value], make: impl FnOnce(&mut Vm) -> JsResult<TypedArray>) -> JsResult<TypedArray> {
+fn create_like(
+    vm: &mut Vm,
+    model: TypedArray,
+    arguments: &[Value],
+    make: impl FnOnce(&mut Vm) -> JsResult<TypedArray>,
+) -> JsResult<TypedArray> {
     let default = model.element().constructor();
     let constructor = model.object().species_constructor(vm, default)?;
     if constructor == vm.intrinsic(default) {

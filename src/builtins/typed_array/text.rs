@@ -48,7 +48,11 @@ impl Options {
 fn base64_decoder(vm: &mut Vm, args: Args) -> JsResult<impl Fn(usize) -> Decoded + use<>> {
     let (text, options) = (input(vm, args)?, Options::new(vm, args.get(1))?);
     let alphabet = options.alphabet(vm)?;
-    let ways = [("loose", LastChunk::Loose), ("strict", LastChunk::Strict), ("stop-before-partial", LastChunk::StopBeforePartial)];
+    let ways = [
+        ("loose", LastChunk::Loose),
+        ("strict", LastChunk::Strict),
+        ("stop-before-partial", LastChunk::StopBeforePartial),
+    ];
     let last_chunk = options.choice(vm, "lastChunkHandling", &ways)?;
     let text = narrow(vm, text);
     Ok(move |limit| alphabet.decode(&text, last_chunk, limit))
