@@ -9,8 +9,8 @@ use super::Random;
 #[test]
 fn properties_agree_with_std() {
     assert_eq!(char::UNICODE_VERSION, (17, 0, 0), "regenerate the tables with scripts/unicode_tables.py");
-    let tests: [(_, fn(char) -> bool); 5] = [
-        ("Alphabetic", char::is_alphabetic),
+    let tests = [
+        ("Alphabetic", char::is_alphabetic as fn(char) -> bool),
         ("Lower", char::is_lowercase),
         ("gc=N", char::is_numeric),
         ("ID_Start", |point| !matches!(point, '$' | '_') && is_id_start(point.into())),

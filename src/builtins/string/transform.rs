@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{build, integer, position, this_string};
 use crate::runtime::{Args, JsResult, JsString, Value, Vm, is_trimmed};
-use crate::unicode::{Case, NormalForm, Text, Units};
+use crate::unicode::{Case, CodeUnit, NormalForm, Text, Units};
 use crate::{throw, with_units};
 
 #[inline(always)]
@@ -47,8 +47,8 @@ pub enum Ends {
 pub fn trim(vm: &mut Vm, args: Args, ends: Ends) -> JsResult<Value> {
     let string = this_string(vm, args)?;
     let range = with_units!(string.units(vm), |units| {
-        let start = units.iter().take_while(|&&unit| ends != Ends::End && is_trimmed(unit.into())).count();
-        let trailing = units[start..].iter().rev().take_while(|&&unit| ends != Ends::Start && is_trimmed(unit.into()));
+        let start = units.iter().take_while(|&&unit| ends != Ends::End && is_trimmed(unit.unit())).count();
+        let trailing = units[start..].iter().rev().take_while(|&&unit| ends != Ends::Start && is_trimmed(unit.unit()));
         start..units.len() - trailing.count()
     });
     part(vm, string, range)
