@@ -12,8 +12,8 @@ use super::scan::{ESCAPES, Unit};
 use crate::heap::Gc;
 use crate::number::{self, Buffer};
 use crate::runtime::{
-    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape,
-    Throw, Unpacked, Value, Vm,
+    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape, Throw,
+    Unpacked, Value, Vm,
 };
 use crate::unicode::{self, Text, Units};
 use crate::{error, throw, traced, with_units};

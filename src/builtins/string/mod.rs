@@ -3,6 +3,7 @@
 mod create;
 mod inspect;
 mod iterator;
+mod locale;
 mod output;
 mod patterns;
 mod replacement;
@@ -42,6 +43,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("indexOf", 1, inspect::index_of),
     Member::method("isWellFormed", 0, inspect::is_well_formed),
     Member::method("lastIndexOf", 1, inspect::last_index_of),
+    Member::method("localeCompare", 1, locale::compare),
     Member::method("match", 1, patterns::match_),
     Member::method("matchAll", 1, patterns::match_all),
     Member::method("normalize", 0, transform::normalize),
@@ -56,6 +58,8 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("startsWith", 1, inspect::starts_with),
     Member::method("substr", 2, transform::substr),
     Member::method("substring", 2, transform::substring),
+    Member::method("toLocaleLowerCase", 0, |vm, args| locale::change_case(vm, args, Case::Lower)),
+    Member::method("toLocaleUpperCase", 0, |vm, args| locale::change_case(vm, args, Case::Upper)),
     Member::method("toLowerCase", 0, |vm, args| transform::change_case(vm, args, Case::Lower)),
     Member::method("toString", 0, value_of),
     Member::method("toUpperCase", 0, |vm, args| transform::change_case(vm, args, Case::Upper)),
