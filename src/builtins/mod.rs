@@ -1,21 +1,30 @@
 //! The standard library: a module for each object of the specification, declared in static tables.
 
+mod array;
 pub mod array_buffer;
 mod atomics;
 mod bigint;
 mod boolean;
 pub mod data_view;
 pub mod date;
+mod error;
+mod function;
 mod global;
+mod hosted;
 pub mod json;
 mod locale;
 mod math;
 mod number;
+mod object;
+pub mod proxy;
+mod reflect;
 pub mod regexp;
 pub mod string;
+mod symbol;
 pub mod typed_array;
 mod uri;
 
+pub use self::array::is_array;
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
 pub static HOOKS: Hooks = Hooks {
@@ -23,7 +32,7 @@ pub static HOOKS: Hooks = Hooks {
 
     define,
 
-    function_realm: |vm, _| Ok(vm.realm),
+    function_realm: function::function_realm,
 
     compile_regexp: regexp::compile_literal,
     clone_regexp: regexp::clone_literal,
@@ -35,8 +44,42 @@ fn define(which: Intrinsic) -> &'static Builtin {
         Intrinsic::Global => &global::GLOBAL,
 
         // Objects, functions, symbols and errors.
+        Intrinsic::Object => &object::OBJECT,
+        Intrinsic::ObjectPrototype => &object::PROTOTYPE,
+        Intrinsic::Reflect => &reflect::REFLECT,
+        Intrinsic::Proxy => &proxy::PROXY,
+        Intrinsic::Function => &function::FUNCTION,
+        Intrinsic::FunctionPrototype => &function::PROTOTYPE,
+        Intrinsic::ThrowTypeError => &function::THROW_TYPE_ERROR,
+        Intrinsic::Eval => &function::EVAL,
+        Intrinsic::Symbol => &symbol::SYMBOL,
+        Intrinsic::SymbolPrototype => &symbol::PROTOTYPE,
+        Intrinsic::Error => &error::ERROR,
+        Intrinsic::ErrorPrototype => &error::PROTOTYPE,
+        Intrinsic::EvalError => &error::EVAL[0],
+        Intrinsic::EvalErrorPrototype => &error::EVAL[1],
+        Intrinsic::RangeError => &error::RANGE[0],
+        Intrinsic::RangeErrorPrototype => &error::RANGE[1],
+        Intrinsic::ReferenceError => &error::REFERENCE[0],
+        Intrinsic::ReferenceErrorPrototype => &error::REFERENCE[1],
+        Intrinsic::SyntaxError => &error::SYNTAX[0],
+        Intrinsic::SyntaxErrorPrototype => &error::SYNTAX[1],
+        Intrinsic::TypeError => &error::TYPE[0],
+        Intrinsic::TypeErrorPrototype => &error::TYPE[1],
+        Intrinsic::UriError => &error::URI[0],
+        Intrinsic::UriErrorPrototype => &error::URI[1],
+        Intrinsic::AggregateError => &error::AGGREGATE[0],
+        Intrinsic::AggregateErrorPrototype => &error::AGGREGATE[1],
+        Intrinsic::SuppressedError => &error::SUPPRESSED[0],
+        Intrinsic::SuppressedErrorPrototype => &error::SUPPRESSED[1],
 
         // Arrays.
+        Intrinsic::Array => &array::ARRAY,
+        Intrinsic::ArrayPrototype => &array::PROTOTYPE,
+        Intrinsic::ArrayValues => &array::VALUES,
+        Intrinsic::ArrayToString => &array::TO_STRING,
+        Intrinsic::ArrayIteratorPrototype => &array::ITERATOR_PROTOTYPE,
+        Intrinsic::MergeSort => &array::MERGE_SORT,
 
         // Text.
         Intrinsic::String => &string::CONSTRUCTOR,

@@ -1,7 +1,7 @@
 //! Arrays, whose `length` is that of their dense elements unless they are sparse.
 
 use super::{
-    Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property,
+    Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property, Shape,
     Storage, Value, Vm,
 };
 use crate::{class, throw, traced};
@@ -26,6 +26,32 @@ impl Object {
     #[inline(always)]
     pub fn is_array(self) -> bool {
         self.kind() == CellKind::Array
+    }
+
+    /// Whether this is an array whose elements are all dense and present.
+    #[inline]
+    pub fn is_packed_array(self, vm: &Vm) -> bool {
+        let kind = self.elements_kind();
+        self.is_array()
+            && !kind.has(ElementsKind::SPARSE)
+            && !(kind.has(ElementsKind::HOLEY) && self.dense_elements(vm).contains(&Value::HOLE))
+    }
+
+    /// Takes the prototype from a new array, so that assignments to it can meet no setter.
+    pub fn into_orphan(self, vm: &mut Vm) -> Object {
+        self.set_shape(Shape::initial(vm, ArrayData::class(), None, 0));
+        self
+    }
+
+    /// Undoes [`Object::into_orphan`].
+    pub fn adopt_orphan(self, vm: &mut Vm) -> Object {
+        let shape = vm.instance_shape(Intrinsic::ArrayPrototype, ArrayData::class());
+        if self.shape().is_dictionary {
+            self.replace_root(vm, shape.root)
+        } else {
+            self.set_shape(shape)
+        }
+        self
     }
 
     fn with_array_data<R>(self, use_data: impl FnOnce(&mut ArrayData) -> R) -> Option<R> {

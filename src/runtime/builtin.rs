@@ -24,6 +24,8 @@ pub enum Member {
     /// The getter is named `"get x"`, and the setter `"set x"`.
     Getter(NativeSpec),
     Accessor(&'static [NativeSpec; 2]),
+    /// An accessor that always throws.
+    Restricted(&'static str),
     /// A constant.
     Number(&'static str, f64),
     Text(&'static str, &'static str, Attrs),
@@ -98,6 +100,10 @@ impl Member {
             Member::Method(ref spec, attrs) => (spec.name, Property::data(function(vm, spec), attrs)),
             Member::Getter(ref getter) => accessor(vm, getter, None),
             Member::Accessor([getter, setter]) => accessor(vm, getter, Some(setter)),
+            Member::Restricted(name) => {
+                let thrower = vm.intrinsic(Intrinsic::ThrowTypeError).into();
+                (name, Property::accessor(vm, thrower, thrower, Attrs::CONFIGURABLE))
+            }
             Member::Number(name, number) => (name, Property::data(number, Attrs::NONE)),
             Member::Text(name, text, attrs) => (name, Property::data(vm.string(text), attrs)),
             Member::Intrinsic(name, which, attrs) => {

@@ -267,6 +267,32 @@ impl Object {
         values.iter().enumerate().for_each(|(index, &value)| self.set_dense(vm, index, value));
     }
 
+    /// Replaces a range of the dense elements with values, by moving whichever side of it is shorter.
+    pub fn splice_dense(self, vm: &mut Vm, range: Range<usize>, values: &[Value]) {
+        let (len, removed, added) = (self.element_storage().len(), range.len(), values.len());
+        let is_near_start = range.start + 8 < len - range.end;
+        if added > removed && is_near_start {
+            self.unshift_dense(vm, &values[removed..]);
+            self.move_dense(vm, added - removed..added - removed + range.start, 0);
+        } else if added > removed {
+            self.extend_dense(vm, &values[removed..]);
+            self.move_dense(vm, range.end..len, range.start + added);
+        } else if added < removed && is_near_start {
+            self.move_dense(vm, 0..range.start, removed - added);
+            self.shift_dense(removed - added);
+        } else if added < removed {
+            self.move_dense(vm, range.end..len, range.start + added);
+            self.element_storage().truncate(len - removed + added);
+        }
+        values.iter().zip(range.start..).for_each(|(&value, index)| self.set_dense(vm, index, value));
+    }
+
+    fn move_dense(self, vm: &mut Vm, from: Range<usize>, to: usize) {
+        if !from.is_empty() {
+            self.rearrange_dense(vm).copy_within(from, to);
+        }
+    }
+
     fn note_indexed_property(self, vm: &mut Vm) {
         if self.header().has(Object::PROTOTYPE) && std::mem::take(&mut vm.no_indexed_prototypes) {
             vm.break_assumption(Assumption::NoIndexedPrototypes);

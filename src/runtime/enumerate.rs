@@ -2,20 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Attrs, CellKind, FastMap, JsResult, List, Object, Shape, Value, Vm};
-use crate::heap::{Gc, Trace, Tracer};
-
-/// The keys for objects of a shared shape, without elements, whose prototypes have nothing enumerable.
-#[derive(Default)]
-struct KeyCache(FastMap<Gc<Shape>, List>);
-
-const KEY_CACHE_SIZE: usize = 128;
-
-impl Trace for KeyCache {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.trace(tracer);
-    }
-}
+use super::{CellKind, JsResult, List, Object, Value, Vm};
 
 /// The state of a `for-in` loop, but for its position: the object, and a list of strings.
 /// The list's first item is the shape under which all the keys are known to exist, or `undefined`.
@@ -34,25 +21,11 @@ impl Enumeration {
         let object = value.to_object(vm)?;
         let is_plain = |object: Object| object.kind() < CellKind::TypedArray && object.element_storage().is_empty();
         let mut prototypes = std::iter::successors(object.prototype(), |prototype| prototype.prototype());
-        let shape = object.shape();
-        let is_cacheable = !shape.is_dictionary
-            && !shape.root.is_unrealized
-            && is_plain(object)
-            && prototypes.all(|prototype| is_plain(prototype) && !prototype.shape().has_enumerable());
-        if !is_cacheable {
-            return Ok(Enumeration { object: object.into(), keys: collect_keys(vm, object)? });
-        }
-        let keys = vm.state::<KeyCache>().0.get(&shape).copied().unwrap_or_else(|| {
-            let keys = List::from_slice(vm, &[Value::cell(shape)]);
-            let enumerable = shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE));
-            enumerable.filter_map(|(key, _)| key.as_atom()).for_each(|atom| keys.push(vm, atom));
-            let cache = &mut vm.state::<KeyCache>().0;
-            if cache.len() >= KEY_CACHE_SIZE {
-                cache.clear();
-            }
-            cache.insert(shape, keys);
-            keys
-        });
+        let inherits_none = prototypes.all(|prototype| is_plain(prototype) && !prototype.shape().has_enumerable());
+        let keys = match object.shape_keys(vm).filter(|_| inherits_none) {
+            Some(keys) => keys.list,
+            None => collect_keys(vm, object)?,
+        };
         Ok(Enumeration { object: object.into(), keys })
     }
 

@@ -197,21 +197,6 @@ impl Object {
         }
     }
 
-    /// CopyDataProperties, without the keys in `excluded`.
-    pub fn copy_data_properties(self, vm: &mut Vm, source: Value, excluded: &[PropertyKey]) -> JsResult<()> {
-        if source.is_nullish() {
-            return Ok(());
-        }
-        let source = source.to_object(vm)?;
-        for key in source.own_keys(vm)?.keys().filter(|key| !excluded.contains(key)) {
-            if source.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
-                let value = source.get(vm, key)?;
-                self.create_data_property(vm, key, value)?;
-            }
-        }
-        Ok(())
-    }
-
     /// SpeciesConstructor.
     pub fn species_constructor(self, vm: &mut Vm, default: super::Intrinsic) -> JsResult<Object> {
         let constructor = self.get(vm, "constructor")?;

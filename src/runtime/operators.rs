@@ -101,11 +101,7 @@ impl Value {
         let method = constructor.get_method(vm, WellKnown::HasInstance)?;
         let typed = method.and_then(|method| Some(method.as_object()?.native_spec()?.typed));
         match (method, constructor.as_object().filter(|object| object.is_callable())) {
-            // A bound function has its own rule, which the built-in knows.
-            (_, Some(function))
-                if matches!(typed, Some(Typed::Inline(Inline::FunctionHasInstance)))
-                    && function.kind() != super::CellKind::Object =>
-            {
+            (_, Some(function)) if matches!(typed, Some(Typed::Inline(Inline::FunctionHasInstance))) => {
                 self.inherits_prototype_of(vm, function)
             }
             (Some(method), _) => vm.call(method, constructor, &[self]).map(Value::to_boolean),
@@ -114,8 +110,11 @@ impl Value {
         }
     }
 
-    /// OrdinaryHasInstance for a function that is not bound.
+    /// OrdinaryHasInstance.
     pub fn inherits_prototype_of(self, vm: &mut Vm, function: Object) -> JsResult<bool> {
+        if let Some(target) = function.data::<super::Bound>(vm).map(|bound| bound.target) {
+            return vm.check_native_stack().and_then(|()| self.instance_of(vm, target.into()));
+        }
         let Some(object) = self.as_object() else { return Ok(false) };
         let prototype = function.get(vm, vm.names.prototype)?;
         match prototype.as_object() {

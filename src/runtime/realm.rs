@@ -19,7 +19,7 @@ macro_rules! intrinsics {
 intrinsics! {
     Global Eval ThrowTypeError Reflect Proxy
     Object ObjectPrototype Function FunctionPrototype Symbol SymbolPrototype
-    Array ArrayPrototype ArrayValues ArrayIteratorPrototype
+    Array ArrayPrototype ArrayValues ArrayToString MergeSort ArrayIteratorPrototype
 
     Error ErrorPrototype EvalError EvalErrorPrototype RangeError RangeErrorPrototype
     ReferenceError ReferenceErrorPrototype SyntaxError SyntaxErrorPrototype TypeError TypeErrorPrototype

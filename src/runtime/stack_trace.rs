@@ -7,7 +7,7 @@ use crate::heap::Gc;
 use crate::traced;
 use crate::unicode::Text;
 
-const DEFAULT_LIMIT: usize = 10;
+pub const DEFAULT_STACK_TRACE_LIMIT: usize = 10;
 
 traced! {
     #[derive(Clone, Copy)]
@@ -42,7 +42,10 @@ impl Vm {
             let site = position.trace_site();
             let inlined = site.into_iter().flat_map(|site| site.frames.iter().rev().copied());
             let own = site.is_none().then(|| (frame.code(), frame.code().index_of(position.instr())));
-            inlined.chain(own).map(|(code, pc)| StackFrame { code, pc })
+            inlined
+                .chain(own)
+                .filter(|(code, _)| !code.info.source.is_builtin)
+                .map(|(code, pc)| StackFrame { code, pc })
         })
     }
 }
@@ -55,7 +58,7 @@ impl Object {
             Some(constructor) => {
                 constructor.peek(vm, "stackTraceLimit").and_then(Value::as_number).unwrap_or(0.0) as usize
             }
-            None => DEFAULT_LIMIT,
+            None => DEFAULT_STACK_TRACE_LIMIT,
         };
         let name = self.peek(vm, "name").unwrap_or_default();
         let message = message.map(Value::from).or_else(|| self.peek(vm, "message")).unwrap_or_default();

@@ -12,6 +12,8 @@ use crate::unicode::{Text, Units};
 pub struct Source {
     pub name: String,
     pub text: Vec<u8>,
+    /// Whether this is part of the standard library.
+    pub is_builtin: bool,
     line_starts: OnceCell<Vec<u32>>,
 }
 
@@ -30,7 +32,7 @@ impl Span {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Rc<Source> {
-        Rc::new(Source { name: name.into(), text: text.into(), line_starts: OnceCell::new() })
+        Rc::new(Source { name: name.into(), text: text.into(), is_builtin: false, line_starts: OnceCell::new() })
     }
 
     /// The source that a JavaScript string spells, as for `eval`.

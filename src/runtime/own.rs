@@ -1,0 +1,102 @@
+//! An object's own enumerable properties, as `Object.keys`, `Object.assign` and spreading see them.
+
+use super::{Attrs, CellKind, FastMap, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm};
+use crate::heap::Gc;
+use crate::traced;
+
+const CACHE_SIZE: usize = 256;
+
+traced! {
+    /// What a shared shape has to enumerate.
+    #[derive(Clone, Copy)]
+    pub(super) struct ShapeKeys {
+        /// The shape, and then its enumerable strings.
+        pub list: List,
+        /// Whether every slot is a plain property with a string as its key.
+        is_record: bool,
+    }
+
+    #[derive(Default)]
+    struct KeyCache {
+        shapes: FastMap<Gc<Shape>, ShapeKeys>,
+    }
+}
+
+impl Object {
+    /// Unless the shape fails to tell all of the object's own keys.
+    #[inline]
+    pub(super) fn shape_keys(self, vm: &mut Vm) -> Option<ShapeKeys> {
+        let shape = self.shape();
+        let is_plain = self.kind() < CellKind::TypedArray && self.element_storage().is_empty();
+        if !is_plain || shape.is_dictionary || shape.root.is_unrealized {
+            return None;
+        }
+        Some(vm.state::<KeyCache>().shapes.get(&shape).copied().unwrap_or_else(|| cache_keys(vm, shape)))
+    }
+
+    /// `Object.keys`.
+    pub fn enumerable_names(self, vm: &mut Vm) -> JsResult<Object> {
+        if let Some(ShapeKeys { list, .. }) = self.shape_keys(vm) {
+            let names = vm.new_array_with_capacity(list.len() - 1);
+            names.extend_dense_from(vm, list.as_array(), 1..list.len());
+            return Ok(names);
+        }
+        let keys = self.own_keys(vm)?;
+        let names = vm.new_array_with_capacity(keys.len());
+        for key in keys.keys().filter(|key| key.as_symbol().is_none()) {
+            if self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+                let name = key.to_value(vm);
+                names.push_dense(vm, name);
+            }
+        }
+        Ok(names)
+    }
+
+    /// Reads each own enumerable property whose key is `wanted`, and visits it before reading the next.
+    pub fn visit_enumerable(
+        self,
+        vm: &mut Vm,
+        wanted: &dyn Fn(PropertyKey) -> bool,
+        visit: &mut dyn FnMut(&mut Vm, PropertyKey, Value) -> JsResult<()>,
+    ) -> JsResult<()> {
+        let (shape, record) = (self.shape(), self.shape_keys(vm).filter(|keys| keys.is_record));
+        let keys = record.map_or_else(|| self.own_keys(vm), |record| Ok(record.list))?;
+        for (key, index) in keys.keys().zip(0..).filter(|&(key, _)| wanted(key)) {
+            let value = if record.is_some() && self.shape() == shape {
+                self.slot(index).get()
+            } else {
+                match self.get_own_property(vm, key)?.filter(|property| property.is_enumerable()) {
+                    Some(property) if self.kind() < CellKind::TypedArray => property.read(vm, self.into())?,
+                    Some(_) => self.get(vm, key)?,
+                    None => continue,
+                }
+            };
+            visit(vm, key, value)?;
+        }
+        Ok(())
+    }
+
+    /// CopyDataProperties, without the keys in `excluded`.
+    pub fn copy_data_properties(self, vm: &mut Vm, source: Value, excluded: &[PropertyKey]) -> JsResult<()> {
+        if source.is_nullish() {
+            return Ok(());
+        }
+        source.to_object(vm)?.visit_enumerable(vm, &|key| !excluded.contains(&key), &mut |vm, key, value| {
+            self.put(vm, key, Property::data(value, Attrs::ALL));
+            Ok(())
+        })
+    }
+}
+
+#[cold]
+fn cache_keys(vm: &mut Vm, shape: Gc<Shape>) -> ShapeKeys {
+    let list = List::from_slice(vm, &[Value::cell(shape)]);
+    let enumerable = shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE));
+    enumerable.filter_map(|(key, _)| key.as_atom()).for_each(|atom| list.push(vm, atom));
+    let is_record = shape.properties().all(|(key, slot)| key.as_atom().is_some() && slot.attrs == Attrs::ALL);
+    let cache = &mut vm.state::<KeyCache>().shapes;
+    if cache.len() >= CACHE_SIZE {
+        cache.clear();
+    }
+    *cache.entry(shape).or_insert(ShapeKeys { list, is_record })
+}
