@@ -2,6 +2,7 @@
 
 mod bigint;
 mod doubles;
+mod zones;
 
 /// SplitMix64.
 struct Random(u64);
