@@ -12,13 +12,16 @@ use crate::runtime::{
 };
 use crate::{class, throw, traced};
 
+pub const TO_LENGTH: Member = Member::method("toLength", 1, |vm, args| args.get(0).to_length(vm).map(Value::from));
+pub const BIND_CALLBACK: Member = Member::method("bindCallback", 2, bind_callback);
+
 pub static LOOPS: Script = Script {
     text: include_str!("loops.js"),
     helpers: &[
         IS_ARRAY,
         Member::method("toObject", 2, to_object),
-        Member::method("toLength", 1, |vm, args| args.get(0).to_length(vm).map(Value::from)),
-        Member::method("bindCallback", 2, bind_callback),
+        TO_LENGTH,
+        BIND_CALLBACK,
         Member::method("openSpecies", 2, open_species),
         Member::method("openConstructed", 2, open_constructed),
         Member::method("close", 3, close),

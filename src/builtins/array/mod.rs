@@ -11,6 +11,7 @@ mod sort;
 pub use self::iterator::{ITERATOR_PROTOTYPE, IterationKind, VALUES, new_iterator};
 pub use self::join::{join, to_locale_string};
 use self::loops::LOOPS;
+pub use self::loops::{BIND_CALLBACK, TO_LENGTH};
 pub use self::sort::{MERGE_SORT, merge_sort};
 use super::hosted::hosted;
 use super::proxy::Proxy;

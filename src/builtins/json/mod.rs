@@ -51,7 +51,3 @@ fn raw_json(vm: &mut Vm, args: Args) -> JsResult<Value> {
     raw.ordinary_prevent_extensions(vm);
     Ok(raw.into())
 }
-
-fn is_array(_: &mut Vm, value: Value) -> JsResult<bool> {
-    Ok(value.as_object().is_some_and(Object::is_array))
-}

@@ -1,8 +1,8 @@
 //! InternalizeJSONProperty: calls a reviver on each parsed value, innermost first.
 
-use super::is_array;
 use super::parse::{Record, parse_recording};
 use super::stringify::enumerable_keys;
+use crate::builtins::is_array;
 use crate::runtime::{Attrs, Descriptor, FastMap, JsResult, JsString, List, Object, Property, PropertyKey, Value, Vm};
 
 struct Reviver<'a> {

@@ -7,8 +7,8 @@ use std::fmt::Write;
 use std::rc::Rc;
 
 use super::RawJson;
-use super::is_array;
 use super::scan::{ESCAPES, Unit};
+use crate::builtins::is_array;
 use crate::heap::Gc;
 use crate::number::{self, Buffer};
 use crate::runtime::{

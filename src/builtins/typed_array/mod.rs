@@ -1,14 +1,16 @@
 //! The typed array constructors (§23.2.1, §23.2.2 and §23.2.5).
 
-mod callbacks;
 pub mod codec;
 mod elements;
+mod loops;
 mod prototype;
 mod text;
 
 use elements::Elements;
+use loops::LOOPS;
 pub use prototype::PROTOTYPE;
 
+use super::hosted::hosted;
 use crate::runtime::{
     Args, ArrayBuffer, Builtin, ElementType, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object,
     TypedArray, Value, Vm, WellKnown,
@@ -22,7 +24,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     &[
         Member::prototype(Intrinsic::TypedArrayPrototype),
         Member::method("of", 0, of),
-        Member::method("from", 1, from),
+        hosted!(LOOPS, "from"),
         Member::SPECIES,
     ],
 );
@@ -181,23 +183,5 @@ fn of(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let constructor = args.this().expect_constructor(vm)?;
     let array = create(vm, constructor, &[args.len().into()])?;
     args.as_slice().iter().enumerate().try_for_each(|(index, &value)| array.set(vm, index, value))?;
-    Ok(array.into())
-}
-
-fn from(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let constructor = args.this().expect_constructor(vm)?;
-    let mapper = args.get(1).defined().map(|mapper| mapper.expect_callable(vm)).transpose()?;
-    let source = collect(vm, args.get(0), false)?;
-    let len = source.length_of_array_like(vm)?;
-    let array = create(vm, constructor, &[len.into()])?;
-    if mapper.is_none() && source.is_array() {
-        return copy_into(vm, array, 0, source, len as usize).map(|()| array.into());
-    }
-    for index in 0..len as usize {
-        let value = source.get(vm, index)?;
-        let value = mapper.map_or(Ok(value), |mapper| vm.call(mapper, args.get(2), &[value, index.into()]))?;
-        array.set(vm, index, value)?;
-        vm.poll()?;
-    }
     Ok(array.into())
 }

@@ -5,14 +5,14 @@
 
 use std::ops::Range;
 
-use super::callbacks::{self, Direction};
-use super::{Elements, copy_into, create_like, create_of_length, length_of};
-use crate::number::{self, Buffer};
+use super::{Elements, LOOPS, copy_into, create_like, create_of_length, length_of};
+use crate::builtins::array::{self, IterationKind};
+use crate::builtins::hosted::hosted;
 use crate::runtime::{
-    Args, Builtin, Inline, Intrinsic, JsResult, Member, NativeSpec, Span, Typed, TypedArray, Value, Vm,
+    Args, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, NativeSpec, Span, Typed, TypedArray,
+    Value, Vm,
 };
 use crate::throw;
-use crate::unicode::{Text, Units};
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::TypedArray),
@@ -25,16 +25,17 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
         NativeSpec::new("get length", 0, |vm, args| Ok(this_array(vm, args)?.len().into()))
             .typed(Typed::Inline(Inline::TypedArrayLength)),
     ),
+    Member::method("entries", 0, |vm, args| iterate(vm, args, IterationKind::Entries)),
+    Member::method("keys", 0, |vm, args| iterate(vm, args, IterationKind::Keys)),
+    Member::method("values", 0, |vm, args| iterate(vm, args, IterationKind::Values)),
     Member::method("at", 1, at),
     Member::method("copyWithin", 2, copy_within),
-    Member::method("every", 1, |vm, args| {
-        callbacks::search(vm, args, Direction::Up, false).map(|found| found.is_none().into())
-    }),
+    hosted!(LOOPS, "every"),
     Member::method("fill", 1, fill),
-    Member::method("find", 1, |vm, args| callbacks::find(vm, args, Direction::Up)),
-    Member::method("findIndex", 1, |vm, args| callbacks::find_index(vm, args, Direction::Up)),
-    Member::method("findLast", 1, |vm, args| callbacks::find(vm, args, Direction::Down)),
-    Member::method("findLastIndex", 1, |vm, args| callbacks::find_index(vm, args, Direction::Down)),
+    hosted!(LOOPS, "find"),
+    hosted!(LOOPS, "findIndex"),
+    hosted!(LOOPS, "findLast"),
+    hosted!(LOOPS, "findLastIndex"),
     Member::method("includes", 1, includes),
     Member::method("indexOf", 1, index_of),
     Member::method("join", 1, join),
@@ -42,20 +43,20 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("reverse", 0, |vm, args| this_elements(vm, args).map(|this| this.reverse(vm)).map(|()| args.this())),
     Member::method("set", 1, set),
     Member::method("slice", 2, slice),
-    Member::method("some", 1, |vm, args| {
-        callbacks::search(vm, args, Direction::Up, true).map(|found| found.is_some().into())
-    }),
+    hosted!(LOOPS, "some"),
     Member::method("sort", 1, |vm, args| sort(vm, args, false)),
     Member::method("subarray", 2, subarray),
     Member::method("toReversed", 0, to_reversed),
     Member::method("toSorted", 1, |vm, args| sort(vm, args, true)),
     Member::method("with", 2, with),
-    Member::method("filter", 1, callbacks::filter),
-    Member::method("forEach", 1, callbacks::for_each),
-    Member::method("map", 1, callbacks::map),
-    Member::method("reduce", 1, |vm, args| callbacks::reduce(vm, args, Direction::Up)),
-    Member::method("reduceRight", 1, |vm, args| callbacks::reduce(vm, args, Direction::Down)),
+    hosted!(LOOPS, "filter"),
+    hosted!(LOOPS, "forEach"),
+    hosted!(LOOPS, "map"),
+    hosted!(LOOPS, "reduce"),
+    hosted!(LOOPS, "reduceRight"),
     Member::method("toLocaleString", 0, to_locale_string),
+    Member::Intrinsic("toString", Intrinsic::ArrayToString, Attrs::HIDDEN),
+    Member::Alias("[Symbol.iterator]", "values"),
     Member::getter("get [Symbol.toStringTag]", |vm, args| {
         Ok(TypedArray::of(args.this()).map_or(Value::UNDEFINED, |this| vm.static_string(this.element().name()).into()))
     }),
@@ -67,7 +68,7 @@ fn this_array(vm: &mut Vm, args: Args) -> JsResult<TypedArray> {
 }
 
 /// ValidateTypedArray, and the length.
-pub fn this_and_len(vm: &mut Vm, args: Args) -> JsResult<(TypedArray, usize)> {
+fn this_and_len(vm: &mut Vm, args: Args) -> JsResult<(TypedArray, usize)> {
     let this = this_array(vm, args)?;
     Ok((this, this.checked_len(vm)?))
 }
@@ -167,45 +168,19 @@ fn last_index_of(vm: &mut Vm, args: Args) -> JsResult<Value> {
     find_index(vm, this, args.get(0), 0..end, true)
 }
 
-/// Joins the text of what `convert` makes of each element.
-fn join_with(
-    vm: &mut Vm,
-    (this, len): (TypedArray, usize),
-    separator: Units,
-    convert: &dyn Fn(&mut Vm, Value) -> JsResult<Value>,
-) -> JsResult<Value> {
-    let mut text = Text::new();
-    for index in 0..len {
-        if index > 0 {
-            text.push_units(separator);
-        }
-        if let Some(element) = this.get(vm, index) {
-            let element = convert(vm, element)?;
-            match element.as_number() {
-                Some(number) => {
-                    text.push_units(Units::Latin1(number::format(number, &mut Buffer::default()).as_bytes()))
-                }
-                None => text.push_units(element.to_string(vm)?.units(vm)),
-            }
-        }
-        vm.check_string_length(text.len())?;
-        vm.poll()?;
-    }
-    Ok(vm.string(&text).into())
+fn iterate(vm: &mut Vm, args: Args, kind: IterationKind) -> JsResult<Value> {
+    let (this, _) = this_and_len(vm, args)?;
+    Ok(array::new_iterator(vm, this.object(), kind).into())
 }
 
 fn join(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let this = this_and_len(vm, args)?;
-    let separator = args.get(0).defined().map(|separator| separator.to_string(vm)).transpose()?;
-    let separator = separator.map_or(Units::Latin1(b","), |separator| separator.units(vm));
-    join_with(vm, this, separator, &|_, element| Ok(element))
+    let (this, len) = this_and_len(vm, args)?;
+    array::join(vm, this.object(), len as u64, args.get(0))
 }
 
 fn to_locale_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let this = this_and_len(vm, args)?;
-    join_with(vm, this, Units::Latin1(b","), &|vm, element| {
-        element.invoke(vm, "toLocaleString", &[args.get(0), args.get(1)])
-    })
+    let (this, len) = this_and_len(vm, args)?;
+    array::to_locale_string(vm, this.object(), len as u64, args)
 }
 
 fn to_reversed(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -217,11 +192,21 @@ fn to_reversed(vm: &mut Vm, args: Args) -> JsResult<Value> {
 fn sort(vm: &mut Vm, args: Args, copy: bool) -> JsResult<Value> {
     let comparator = args.get(0).defined().map(|comparator| comparator.expect_callable(vm)).transpose()?;
     let this = if copy { this_elements(vm, args)?.duplicate(vm)? } else { this_and_len(vm, args)?.0 };
-    match comparator {
-        Some(comparator) => callbacks::sort(vm, this, comparator)?,
-        None => Elements::of(vm, this)?.sort(vm),
+    let Some(comparator) = comparator else {
+        Elements::of(vm, this)?.sort(vm);
+        return Ok(this.into());
+    };
+    let (len, items) = (this.len(), vm.new_array(&[]));
+    if len > MAX_DENSE_LENGTH {
+        throw!(vm, RangeError, "The typed array is too long to sort with a comparator");
     }
-    Ok(this.into())
+    for index in 0..len {
+        let element = this.get(vm, index).unwrap_or_default();
+        items.push_dense(vm, element);
+        vm.poll()?;
+    }
+    let sorted = array::merge_sort(vm, items, comparator.into())?;
+    copy_into(vm, this, 0, sorted, len).map(|()| this.into())
 }
 
 fn set(vm: &mut Vm, args: Args) -> JsResult<Value> {
