@@ -144,14 +144,14 @@ pub struct Client {
 
 impl Client {
     pub fn new(options: Options) -> Client {
-        Client::with_placement(options, false)
+        Client::with_placement(options, 0)
     }
 
-    /// Low memory is beyond the reach of rip-relative addresses.
-    pub fn with_placement(options: Options, is_low: bool) -> Client {
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | if is_low { libc::MAP_32BIT } else { 0 };
+    /// Puts the context near an address, or for zero near the code.
+    pub fn with_placement(options: Options, address: usize) -> Client {
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
         let protection = libc::PROT_READ | libc::PROT_WRITE;
-        let context = unsafe { libc::mmap(ptr::null_mut(), size_of::<Context>(), protection, flags, -1, 0) };
+        let context = unsafe { libc::mmap(address as *mut _, size_of::<Context>(), protection, flags, -1, 0) };
         assert_ne!(context, libc::MAP_FAILED);
         let mut client = Client { backend: Box::new(Backend::new(&LAYOUT, on_exit, options)), context: context.cast() };
         unsafe { (&raw mut (*client.context).last_exit).write(None) };

@@ -6,12 +6,6 @@ use grivet::codegen::{Entry, ExitId, Features, Options, UnitId, verify};
 use crate::client::{BOXING, Client, FIELDS, Memory, PEEK, parsed};
 use crate::random::{self, Random};
 
-pub fn seeds() -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("GRIVET_SEEDS") else { return 0..1000 };
-    let (start, end) = range.split_once("..").unwrap();
-    start.parse().unwrap()..end.parse().unwrap()
-}
-
 fn random_options(random: &mut Random) -> Options {
     let mut mostly = || !random.one_in(4);
     let features = Features { sse41: mostly(), avx: mostly(), avx2: mostly(), bmi2: mostly(), lzcnt: mostly() };
@@ -42,9 +36,9 @@ fn attach_reversal(client: &mut Client, exit: ExitId) -> UnitId {
     client.install(b.graph(), Entry::Attached(exit))
 }
 
-fn check(seed: u64) {
-    let random = &mut Random(seed);
-    let mut client = Client::with_placement(random_options(random), random.one_in(3));
+/// Panics unless a random graph means the same in every way of running it.
+pub fn check(random: &mut Random) {
+    let mut client = Client::with_placement(random_options(random), random.pick(&[0, 1 << 30, 1 << 40]));
     // The callee has no loops to use up its caller's fuel.
     let callee = std::iter::repeat_with(|| random::graph(random, 8, client.context_address(), None));
     let callee = callee.into_iter().find(|graph| !graph.to_string().contains("tick")).unwrap();
@@ -52,9 +46,9 @@ fn check(seed: u64) {
     let (size, callee) = (random.pick(&[3, 10, 30, 100]), client.backend.code(callee).start as u64);
     let reference = random::graph(random, size, client.context_address(), Some(callee));
     let text = reference.to_string();
-    assert_eq!(parsed(&text, Filters::NONE).to_string(), text, "seed {seed}");
+    assert_eq!(parsed(&text, Filters::NONE).to_string(), text);
     let filtered = parsed(&text, random_filters(random));
-    assert_eq!(verify(&filtered), Ok(()), "seed {seed}\n{text}");
+    assert_eq!(verify(&filtered), Ok(()), "{text}");
 
     let graphs: [&Graph; 2] = [&reference, &filtered];
     let units = graphs.map(|graph| client.install(graph, Entry::Function));
@@ -64,8 +58,8 @@ fn check(seed: u64) {
         input.fuel = 1 + random.below(60) as u64;
         let expected = observe(&mut client, &input, |client| client.evaluate(&reference));
         let compare = |what: &str, graph: &Graph, (outcome, memory): (Outcome, Memory)| {
-            assert_eq!(outcome, expected.0, "seed {seed}, {what}\n{graph}");
-            assert!(memory == expected.1, "seed {seed}, {what}: memory differs\n{graph}");
+            assert_eq!(outcome, expected.0, "{what}\n{graph}");
+            assert!(memory == expected.1, "{what}: memory differs\n{graph}");
         };
         compare("filtered", &filtered, observe(&mut client, &input, |client| client.evaluate(&filtered)));
         for (graph, unit) in graphs.into_iter().zip(units) {
@@ -75,7 +69,7 @@ fn check(seed: u64) {
                 let branch = attach_reversal(&mut client, exit);
                 let mut attached = observe(&mut client, &input, |client| client.run(unit));
                 assert_eq!(client.last_exit().unit, branch);
-                let Outcome::Exit { values, .. } = &mut attached.0 else { panic!("seed {seed}: no exit") };
+                let Outcome::Exit { values, .. } = &mut attached.0 else { panic!("no exit") };
                 values.reverse();
                 compare("attached", graph, attached);
                 client.backend.detach(exit);
@@ -88,15 +82,15 @@ fn check(seed: u64) {
 
 #[test]
 fn machine_code_agrees_with_the_evaluator() {
-    for seed in seeds() {
-        std::panic::catch_unwind(|| check(seed)).unwrap_or_else(|_| panic!("seed {seed} failed"));
+    for seed in Random::seeds(1000) {
+        std::panic::catch_unwind(|| check(&mut Random::new(seed))).unwrap_or_else(|_| panic!("seed {seed} failed"));
     }
 }
 
 /// A quotient is most easily wrong just beside a multiple of the divisor, and at the ends of the range.
 #[test]
 fn division_by_constants_is_exact() {
-    let random = &mut Random(1);
+    let random = &mut Random::new(1);
     let mut client = Client::new(Options::default());
     let edges = (1..63).flat_map(|shift| [-1, 0, 1].map(|offset| (1i64 << shift) + offset));
     let divisors: Vec<i64> = (1..130).chain(edges).chain((0..100).map(|_| random.integer() as i64)).collect();

@@ -132,7 +132,7 @@ fn audit(dumper: &Dumper) -> (bool, String) {
 fn the_audit_passes_random_code() {
     let mut dumper = Dumper::new();
     for seed in 0..20 {
-        let graph = random::graph(&mut Random(seed), 100, dumper.client.context_address(), None);
+        let graph = random::graph(&mut Random::new(seed), 100, dumper.client.context_address(), None);
         dumper.add(&graph, Entry::Function, &format!("tree{seed}"), "");
     }
     dumper.write();

@@ -136,6 +136,7 @@ fn every_address() {
             }
         }
     }
+    case!(l.lea(Size::Qword, Gpr::Rax, Addr::Sum { base: None, index: None, scale: 1, disp: 64 }), "lea rax,ds:0x40");
     l.check("addresses");
 }
 

@@ -141,7 +141,7 @@ fn sample(random: &mut Random, ty: Type) -> (Range, u64) {
 #[test]
 fn ranges_hold_every_result_and_every_operand_that_passes_a_test() {
     use Op::*;
-    let random = &mut Random(7);
+    let random = &mut Random::new(7);
     let arithmetic = [Add, Sub, Mul, Div, Rem, UDiv, URem, And, Or, Xor, Shl, Shr, Sar, Rol, Neg, Not, Clz];
     for _ in 0..50_000 {
         let ty = random.pick(&[Type::I32, Type::I64]);

@@ -1,5 +1,7 @@
 //! The back end: the encoder, the filters, the allocator, exits and dumps.
 
+#[path = "../generators/choices.rs"]
+mod choices;
 mod client;
 mod differential;
 mod dump;

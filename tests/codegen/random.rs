@@ -15,28 +15,9 @@ const ELEMENTS: (Alias, i32) = (Alias(3), 256);
 const CONSTANTS: (Alias, i32) = (Alias::IMMUTABLE, 1024);
 const PORTS: (Alias, i32) = (Alias::VOLATILE, 1280);
 
-pub struct Random(pub u64);
+pub use crate::choices::Random;
 
 impl Random {
-    pub fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^ z >> 31
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        (self.next() % limit as u64) as usize
-    }
-
-    pub fn one_in(&mut self, chance: usize) -> bool {
-        self.below(chance) == 0
-    }
-
-    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
-        items[self.below(items.len())]
-    }
-
     pub fn small(&mut self) -> u64 {
         (self.below(7) as u64).wrapping_sub(2)
     }

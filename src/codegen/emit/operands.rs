@@ -60,14 +60,11 @@ impl Emission<'_> {
     /// The instruction's address.
     pub fn address(&self) -> Addr {
         let Mode { base, index, scale, disp } = self.inst.mode.expect("an address");
-        match self.constant(base.into()) {
-            Some(bits) => Addr::Rip(Target::Absolute(bits.wrapping_add(disp as u64) as usize)),
-            None => Addr::Sum {
-                base: Some(self.gpr(base.into())),
-                index: index.map(|index| self.gpr(index.into())),
-                scale,
-                disp,
-            },
+        let index = index.map(|index| self.gpr(index.into()));
+        match self.constant(base.into()).map(|bits| bits.wrapping_add(disp as u64) as usize) {
+            Some(address) if let Ok(disp) = i32::try_from(address) => Addr::Sum { base: None, index, scale, disp },
+            Some(address) => Addr::Rip(Target::Absolute(address)),
+            None => Addr::Sum { base: Some(self.gpr(base.into())), index, scale, disp },
         }
     }
 

@@ -142,7 +142,9 @@ impl Selection<'_> {
         let Some(Parts { base, index, scale, disp }) = self.address.take() else { return };
         let position = (self.mir.operands.len() - self.inst.operands.start as usize) as u8;
         let absolute = self.graph.constant(base).map(|bits| bits.wrapping_add(disp as u64) as usize);
-        if index.is_none() && absolute.is_some_and(|address| self.asm.reaches(address)) {
+        if absolute
+            .is_some_and(|address| i32::try_from(address).is_ok() || (index.is_none() && self.asm.reaches(address)))
+        {
             self.any(base);
         } else {
             self.register(base);

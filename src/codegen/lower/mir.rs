@@ -66,7 +66,7 @@ pub enum Test {
 /// `base + index * scale + disp`, with the base and the index by their place among the operands.
 #[derive(Clone, Copy, Debug)]
 pub struct Mode {
-    /// A constant without a register here is reached relative to the instruction pointer.
+    /// A constant without a register here is either low, or within reach of the instruction pointer.
     pub base: u8,
     pub index: Option<u8>,
     pub scale: u8,
