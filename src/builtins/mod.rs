@@ -28,7 +28,7 @@ pub use self::array::is_array;
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
 pub static HOOKS: Hooks = Hooks {
-    run: |vm, _| crate::throw!(vm, Error, "no interpreter"),
+    run: crate::interpreter::run,
 
     define,
 

@@ -1,3 +1,14 @@
-//! The bytecode interpreter.
+//! The bytecode interpreter, which is the reference for what a program means.
+//!
+//! `dispatch` holds the fast paths. Every instruction also has a complete, slow form in `slow`, which traces call for
+//! whatever the recorder does not specialize.
 
-pub mod language;
+mod calls;
+mod dispatch;
+mod fast;
+mod language;
+mod slow;
+
+pub use calls::{call_from_trace, resume, run};
+pub use dispatch::{finish, step};
+pub use slow::{execute_slowly, test_slowly};

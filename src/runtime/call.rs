@@ -191,7 +191,7 @@ impl Vm {
         for (slot, argument) in (Reg::FIRST_ARGUMENT.index()..).zip(first.iter().chain(rest)) {
             frame.set_word(slot, argument.bits());
         }
-        let outer = std::mem::replace(&mut self.stack.reserved, end);
+        let outer = self.reserve_stack(frame, argc);
         let result = self.call_frame(frame, argc, new_target.is_some());
         self.stack.reserved = outer;
         result

@@ -5,8 +5,9 @@ use std::rc::Rc;
 
 use super::{CellType, JsBigInt, JsResult, Realm, ScopeInfo, Shape, Site, Value, Vm};
 use crate::bigint;
-use crate::bytecode::{Bytecode, Constant, FunctionInfo, FunctionKind, Liveness, Op, Reg};
+use crate::bytecode::{self, Bytecode, Constant, FunctionInfo, FunctionKind, Liveness, Op, Reg};
 use crate::heap::{Gc, Header, Trace, Tracer};
+use crate::syntax::Source;
 
 /// Longer string constants are unlikely to be keys, and are not interned.
 const LONGEST_INTERNED: usize = 128;
@@ -36,6 +37,13 @@ impl Seen {
     /// What a branch adds when it is taken, and when it is not.
     pub const TAKEN: u32 = 1 << 8;
     pub const NOT_TAKEN: u32 = 1 << 20;
+    /// The flags that tell which kinds of dense elements an access has met.
+    pub const ELEMENTS: u32 = 0xFF << 8;
+
+    #[inline(always)]
+    pub fn elements(kind: super::ElementsKind) -> u32 {
+        1 << 8 << (kind.0 & 7)
+    }
 }
 
 impl Instr {
@@ -147,7 +155,8 @@ impl Code {
 
     #[cold]
     fn compile(code: Gc<Code>, vm: &mut Vm) -> JsResult<()> {
-        let bytecode = vm.compile_function(&code.info)?;
+        let bytecode =
+            code.info.compile(vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &code.info.source))?;
         let countdown = vm.monitor.map_or(u32::MAX, |monitor| monitor.loop_threshold);
         let link =
             |&op: &Op| Instr { op, profile: Cell::new(if matches!(op, Op::Loop { .. }) { countdown } else { 0 }) };
@@ -227,7 +236,17 @@ impl Vm {
         }
     }
 
-    fn compile_function(&mut self, _info: &FunctionInfo) -> JsResult<Bytecode> {
-        crate::throw!(self, SyntaxError, "no compiler")
+    /// Compiles and runs a classic script. Its completion value is computed only if needed.
+    pub fn run_script(&mut self, source: Rc<Source>, needs_value: bool) -> JsResult<Value> {
+        let compiled = bytecode::compile_script(source.clone(), needs_value, self.native_limit);
+        let info = compiled.map_err(|error| self.throw_syntax_error(&error, &source))?;
+        self.run_top_level(info)
+    }
+
+    /// Runs code that closes over nothing, with the global object as `this`.
+    pub fn run_top_level(&mut self, info: Rc<FunctionInfo>) -> JsResult<Value> {
+        let code = Code::new(self, info, self.realm);
+        let (closure, global) = (self.new_closure(code, Value::UNDEFINED), self.global());
+        self.call(closure, global, &[])
     }
 }

@@ -1,6 +1,10 @@
 //! Exceptions. They are returned, never unwound: the value waits in the VM while `Err(Throw)` travels up.
 
+use std::rc::Rc;
+
 use super::{Attrs, Intrinsic, JsString, Object, Property, StackFrame, Value, Vm};
+use crate::heap::{Trace, Tracer};
+use crate::syntax::{self, Source, Span, SyntaxError};
 use crate::{class, traced};
 
 /// Says that an exception or a termination is pending in the VM.
@@ -58,6 +62,18 @@ traced! {
 
 class!(ErrorData, "Error");
 
+#[derive(Default)]
+struct RefusedSource {
+    error: Option<Value>,
+    place: Option<(Rc<Source>, Span)>,
+}
+
+impl Trace for RefusedSource {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.error.trace(tracer);
+    }
+}
+
 /// Throws a new error, and gives the [`Throw`]: `error!(vm, TypeError, "{name} is not iterable")`.
 #[macro_export]
 #[doc(hidden)]
@@ -88,6 +104,21 @@ impl Vm {
         let message = self.string(message);
         let error = self.new_error(kind, message);
         self.throw(error)
+    }
+
+    #[cold]
+    pub fn throw_syntax_error(&mut self, error: &SyntaxError, source: &Rc<Source>) -> Throw {
+        let is_limit = matches!(error.kind, syntax::ErrorKind::Range);
+        let throw =
+            self.throw_error(if is_limit { ErrorKind::RangeError } else { ErrorKind::SyntaxError }, &error.message);
+        *self.state() = RefusedSource { error: self.exception, place: Some((source.clone(), error.span)) };
+        throw
+    }
+
+    /// The place in the source that this error complains of, if it is the latest one from the compiler.
+    pub fn syntax_error_place(&mut self, error: Value) -> Option<(Rc<Source>, Span)> {
+        let refused = self.state::<RefusedSource>();
+        refused.place.clone().filter(|_| refused.error == Some(error))
     }
 
     pub fn new_error(&mut self, kind: ErrorKind, message: JsString) -> Object {

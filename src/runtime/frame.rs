@@ -15,7 +15,7 @@ pub const MAX_ARGUMENTS: usize = STACK_SIZE / 2;
 pub struct Stack {
     slots: Box<[MaybeUninit<Value>]>,
     /// The end of the arguments of the innermost call that Rust code made.
-    pub(super) reserved: Frame,
+    pub reserved: Frame,
 }
 
 impl Stack {
@@ -219,6 +219,12 @@ impl Vm {
     #[inline(always)]
     pub fn publish(&mut self, frame: Frame, instr: *const Instr) {
         (self.frame, self.position) = (frame, Position::at(instr));
+    }
+
+    /// Keeps further calls, and the collector, from ignoring a frame's arguments. Gives the reservation to restore.
+    #[inline(always)]
+    pub fn reserve_stack(&mut self, frame: Frame, argc: usize) -> Frame {
+        std::mem::replace(&mut self.stack.reserved, frame.plus(Reg::FIRST_ARGUMENT.index() + argc))
     }
 
     /// The first slot that no frame uses.

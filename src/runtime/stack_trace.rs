@@ -28,7 +28,9 @@ impl StackFrame {
 /// `name (file:line:column)`.
 impl fmt::Display for StackFrame {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{} ({})", self.code.info.name, self.offset())
+        let (info, at) = (&self.code.info, self.code.info.source.line_column(self.offset()));
+        let place = format_args!("{}:{}:{}", info.source.name, at.0, at.1);
+        if info.name.is_empty() { write!(out, "{place}") } else { write!(out, "{} ({place})", info.name) }
     }
 }
 

@@ -240,7 +240,12 @@ impl Vm {
     /// A safepoint, for loops that may run long or allocate much without calling a script.
     #[inline(always)]
     pub fn poll(&mut self) -> JsResult<()> {
-        if self.heap.tripwire.load(Ordering::Relaxed) == 0 { self.attend() } else { Ok(()) }
+        if self.needs_attention() { self.attend() } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub fn needs_attention(&self) -> bool {
+        self.heap.tripwire.load(Ordering::Relaxed) == 0
     }
 
     #[cold]
