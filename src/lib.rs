@@ -1,6 +1,6 @@
 //! Grivet is a JavaScript engine with a tracing JIT.
 
-// The layers are public for the tests and fuzz targets alone. Embedders use what `api` exports.
+// The layers are public for the tests and fuzz targets alone. Embedders use what the root exports.
 #[doc(hidden)]
 pub mod bigint;
 #[doc(hidden)]
@@ -26,5 +26,7 @@ pub mod trace;
 #[doc(hidden)]
 pub mod unicode;
 
-pub mod api;
+mod api;
 pub mod host;
+
+pub use api::*;

@@ -157,6 +157,9 @@ impl Code {
     fn compile(code: Gc<Code>, vm: &mut Vm) -> JsResult<()> {
         let bytecode =
             code.info.compile(vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &code.info.source))?;
+        if vm.config.print_bytecode && !code.info.source.is_builtin {
+            eprintln!("{}", bytecode.listing(&code.info));
+        }
         let countdown = vm.monitor.map_or(u32::MAX, |monitor| monitor.loop_threshold);
         let link =
             |&op: &Op| Instr { op, profile: Cell::new(if matches!(op, Op::Loop { .. }) { countdown } else { 0 }) };

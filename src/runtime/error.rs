@@ -26,6 +26,7 @@ pub type JsResult<T> = Result<T, Throw>;
 pub enum Termination {
     Interrupted,
     OutOfMemory,
+    OutOfFuel,
     /// The host ends the program with this exit code.
     Exit(i32),
 }

@@ -24,11 +24,20 @@ pub struct Config {
     pub jit: bool,
     /// Whether to count interpreted bytecodes and time spent collecting.
     pub statistics: bool,
+    /// Whether to list each function on standard error when it is compiled.
+    pub print_bytecode: bool,
 }
 
 impl Default for Config {
     fn default() -> Config {
-        Config { heap_limit: MAX_HEAP_SIZE / 4, native_stack: 1 << 20, gc_stress: false, jit: true, statistics: false }
+        Config {
+            heap_limit: MAX_HEAP_SIZE / 4,
+            native_stack: 1 << 20,
+            gc_stress: false,
+            jit: true,
+            statistics: false,
+            print_bytecode: false,
+        }
     }
 }
 
@@ -121,6 +130,8 @@ pub struct Vm {
     /// Where the native stack was when the embedder entered, or zero.
     pub(super) native_base: usize,
     interrupt: Option<Interrupt>,
+    /// How many more safepoints may pass. While this is set, the tripwire stays at zero.
+    fuel: Option<u64>,
     pub(super) symbols: [Option<Symbol>; WellKnown::ALL.len()],
     pub(super) literals: LiteralCache,
     /// The strings of one Latin-1 code unit, made on demand.
@@ -184,6 +195,7 @@ impl Vm {
             states: Vec::new(),
             native_base: 0,
             interrupt: None,
+            fuel: None,
             symbols: [None; WellKnown::ALL.len()],
             literals: LiteralCache::EMPTY,
             chars: [None; 256],
@@ -231,6 +243,15 @@ impl Vm {
             .clone()
     }
 
+    pub fn fuel(&self) -> Option<u64> {
+        self.fuel
+    }
+
+    pub fn set_fuel(&mut self, fuel: Option<u64>) {
+        self.fuel = fuel;
+        self.heap.tripwire.store(0, Ordering::SeqCst);
+    }
+
     /// For work that cannot collect: whether to give up, and return [`Vm::terminate`]'s result.
     #[inline]
     pub fn is_interrupted(&self) -> bool {
@@ -250,7 +271,11 @@ impl Vm {
 
     #[cold]
     fn attend(&mut self) -> JsResult<()> {
-        self.heap.tripwire.store(self.stack.limit(), Ordering::SeqCst);
+        match &mut self.fuel {
+            None => self.heap.tripwire.store(self.stack.limit(), Ordering::SeqCst),
+            Some(0) => return Err(self.terminate(Termination::OutOfFuel)),
+            Some(fuel) => *fuel -= 1,
+        }
         if self.interrupt.as_ref().is_some_and(|interrupt| interrupt.is_requested()) {
             return Err(self.terminate(Termination::Interrupted));
         }

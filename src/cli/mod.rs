@@ -1,0 +1,89 @@
+//! The command line: flags, limits and exit codes.
+
+mod options;
+mod stack;
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use grivet::host::{self, Stream};
+use grivet::{Engine, Error};
+use options::{Command, Run};
+
+const FAILURE: i32 = 1;
+const WRONG_USAGE: i32 = 2;
+const OUT_OF_MEMORY: i32 = 3;
+const TIMED_OUT: i32 = 124;
+
+/// The part of the stack that is not the engine's to use.
+const STACK_MARGIN: usize = 1 << 20;
+
+/// How long an interrupted script gets to unwind. It takes longer only if it is waiting for input or for a child.
+const GRACE: Duration = Duration::from_millis(40);
+
+pub fn main() -> ! {
+    fail(Error::System(stack::switch_to(start)))
+}
+
+extern "C" fn start() -> ! {
+    // SAFETY: ignoring a signal has no precondition. Writes to a closed pipe then fail, and the host ends quietly.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+    let report_panic = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        host::flush();
+        report_panic(info);
+        std::process::abort();
+    }));
+    match options::parse(std::env::args_os().skip(1)) {
+        Ok(Command::Run(run)) => execute(*run),
+        Ok(Command::Print(text)) => {
+            Stream::Out.write(text.as_bytes());
+            exit(0, None)
+        }
+        Err(problem) => exit(WRONG_USAGE, Some(&format!("{problem}\nFor the options, run: grivet --help"))),
+    }
+}
+
+fn execute(mut run: Run) -> ! {
+    run.engine.native_stack = stack::SIZE - STACK_MARGIN;
+    let mut engine = Engine::with_options(run.engine).unwrap_or_else(|error| fail(error));
+    if let Some(timeout) = run.timeout {
+        let interrupt = engine.interrupt();
+        let watch = move || {
+            std::thread::sleep(timeout);
+            interrupt.request();
+            std::thread::sleep(GRACE);
+            fail(Error::TimedOut)
+        };
+        std::thread::Builder::new().spawn(watch).unwrap_or_else(|error| fail(Error::System(error)));
+    }
+    host::install(&mut engine, run.host);
+    let outcome = host::run(&mut engine, &run.program);
+    if run.jit_stats {
+        Stream::Err.write(format!("{}\n", engine.jit_statistics().trim_end()).as_bytes());
+    }
+    match outcome {
+        Ok(code) | Err(Error::Exit(code)) => exit(code, None),
+        Err(Error::Interrupted) => fail(Error::TimedOut),
+        Err(error) => fail(error),
+    }
+}
+
+fn fail(error: Error) -> ! {
+    let code = match error {
+        Error::TimedOut => TIMED_OUT,
+        Error::OutOfMemory => OUT_OF_MEMORY,
+        _ => FAILURE,
+    };
+    exit(code, Some(&error.to_string()))
+}
+
+/// Ends the process from any thread, leaving the heap for the kernel to take back.
+fn exit(code: i32, complaint: Option<&str>) -> ! {
+    static EXITING: Mutex<()> = Mutex::new(());
+    let _first = EXITING.lock();
+    if let Some(complaint) = complaint {
+        Stream::Err.write(format!("grivet: {complaint}\n").as_bytes());
+    }
+    host::exit(code)
+}

@@ -1,0 +1,36 @@
+//! The report of an exception that nothing caught.
+
+use std::fmt::Write;
+
+use super::{Stream, console};
+use crate::api::Location;
+use crate::runtime::{ErrorData, JsResult, Value, Vm};
+
+/// How many characters of a long line, such as minified code, are shown on each side of the caret.
+const REACH: usize = 100;
+
+/// The position, the line, and a caret under the column.
+fn excerpt(location: &Location) -> String {
+    let units: Vec<u16> = location.text.encode_utf16().collect();
+    let column = (location.column as usize - 1).min(units.len());
+    let (start, end) = (column.saturating_sub(REACH), units.len().min(column + REACH));
+    let before = String::from_utf16_lossy(&units[start..column]);
+    let padding: String = before.chars().map(|letter| if letter == '\t' { letter } else { ' ' }).collect();
+    format!("{location}\n{before}{}\n{padding}^\n\n", String::from_utf16_lossy(&units[column..end]))
+}
+
+pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> JsResult<()> {
+    let mut report = location.as_ref().map(excerpt).unwrap_or_default();
+    if !exception.as_object().is_some_and(|object| object.is::<ErrorData>()) {
+        report.push_str("Uncaught ");
+    }
+    match console::inspect(vm, exception) {
+        Ok(text) => _ = writeln!(report, "{text}"),
+        Err(throw) => {
+            vm.catch(throw)?;
+            _ = writeln!(report, "{}", exception.describe(vm));
+        }
+    }
+    Stream::Err.write(report.as_bytes());
+    Ok(())
+}
