@@ -2,20 +2,26 @@
 
 mod array;
 pub mod array_buffer;
+mod async_iterator;
 mod atomics;
 mod bigint;
 mod boolean;
+pub mod collection;
 pub mod data_view;
 pub mod date;
+mod disposable_stack;
 mod error;
 mod function;
+mod generator;
 mod global;
 mod hosted;
+mod iterator;
 pub mod json;
 mod locale;
 mod math;
 mod number;
 mod object;
+mod promise;
 pub mod proxy;
 mod reflect;
 pub mod regexp;
@@ -23,12 +29,14 @@ pub mod string;
 mod symbol;
 pub mod typed_array;
 mod uri;
+pub mod weak_ref;
 
 pub use self::array::is_array;
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
 pub static HOOKS: Hooks = Hooks {
     run: crate::interpreter::run,
+    resume: crate::interpreter::resume,
 
     define,
 
@@ -39,7 +47,6 @@ pub static HOOKS: Hooks = Hooks {
 };
 
 fn define(which: Intrinsic) -> &'static Builtin {
-    static MISSING: Builtin = Builtin::object(&[]).inheriting(None);
     match which {
         Intrinsic::Global => &global::GLOBAL,
 
@@ -139,8 +146,43 @@ fn define(which: Intrinsic) -> &'static Builtin {
         | Intrinsic::BigUint64ArrayPrototype => typed_array::define(which),
 
         // Collections.
+        Intrinsic::Map => &collection::map::CONSTRUCTOR,
+        Intrinsic::MapPrototype => &collection::map::PROTOTYPE,
+        Intrinsic::MapIteratorPrototype => &collection::iterator::MAP_PROTOTYPE,
+        Intrinsic::Set => &collection::set::CONSTRUCTOR,
+        Intrinsic::SetPrototype => &collection::set::PROTOTYPE,
+        Intrinsic::SetIteratorPrototype => &collection::iterator::SET_PROTOTYPE,
+        Intrinsic::WeakMap => &collection::weak::MAP_CONSTRUCTOR,
+        Intrinsic::WeakMapPrototype => &collection::weak::MAP_PROTOTYPE,
+        Intrinsic::WeakSet => &collection::weak::SET_CONSTRUCTOR,
+        Intrinsic::WeakSetPrototype => &collection::weak::SET_PROTOTYPE,
+        Intrinsic::WeakRef => &weak_ref::CONSTRUCTOR,
+        Intrinsic::WeakRefPrototype => &weak_ref::PROTOTYPE,
+        Intrinsic::FinalizationRegistry => &weak_ref::REGISTRY_CONSTRUCTOR,
+        Intrinsic::FinalizationRegistryPrototype => &weak_ref::REGISTRY_PROTOTYPE,
 
         // Iteration and control.
-        _ => &MISSING,
+        Intrinsic::Iterator => &iterator::CONSTRUCTOR,
+        Intrinsic::IteratorPrototype => &iterator::PROTOTYPE,
+        Intrinsic::IteratorHelperPrototype => &iterator::HELPER_PROTOTYPE,
+        Intrinsic::WrapForValidIteratorPrototype => &iterator::WRAPPER_PROTOTYPE,
+        Intrinsic::AsyncIteratorPrototype => &async_iterator::PROTOTYPE,
+        Intrinsic::AsyncFromSyncIteratorPrototype => &async_iterator::FROM_SYNC_PROTOTYPE,
+        Intrinsic::Promise => &promise::CONSTRUCTOR,
+        Intrinsic::PromisePrototype => &promise::PROTOTYPE,
+        Intrinsic::PromiseThen => &promise::THEN,
+        Intrinsic::CallbackPrototype => &promise::CALLBACK_PROTOTYPE,
+        Intrinsic::GeneratorFunction => &generator::FUNCTION,
+        Intrinsic::GeneratorFunctionPrototype => &generator::FUNCTION_PROTOTYPE,
+        Intrinsic::GeneratorPrototype => &generator::PROTOTYPE,
+        Intrinsic::AsyncFunction => &generator::ASYNC_FUNCTION,
+        Intrinsic::AsyncFunctionPrototype => &generator::ASYNC_FUNCTION_PROTOTYPE,
+        Intrinsic::AsyncGeneratorFunction => &generator::ASYNC_GENERATOR_FUNCTION,
+        Intrinsic::AsyncGeneratorFunctionPrototype => &generator::ASYNC_GENERATOR_FUNCTION_PROTOTYPE,
+        Intrinsic::AsyncGeneratorPrototype => &generator::ASYNC_GENERATOR_PROTOTYPE,
+        Intrinsic::DisposableStack => &disposable_stack::CONSTRUCTOR,
+        Intrinsic::DisposableStackPrototype => &disposable_stack::PROTOTYPE,
+        Intrinsic::AsyncDisposableStack => &disposable_stack::ASYNC_CONSTRUCTOR,
+        Intrinsic::AsyncDisposableStackPrototype => &disposable_stack::ASYNC_PROTOTYPE,
     }
 }

@@ -1,8 +1,8 @@
 //! The kinds of cell, and how each is traced.
 
 use super::{
-    Accessor, BigIntCell, Code, Coroutine, Lazy, Object, Scope, ScopeInfo, Shape, StringCell, SymbolCell, Value,
-    storage,
+    Accessor, BigIntCell, Code, Coroutine, Lazy, Object, OrderedTable, Scope, ScopeInfo, Shape, StringCell, SymbolCell,
+    Value, storage,
 };
 use crate::heap::{Gc, Header, RawCell, Trace, Tracer};
 
@@ -53,7 +53,7 @@ macro_rules! cell_kinds {
 
 cell_kinds! {
     Shape: Shape, Code: Code, ScopeInfo: ScopeInfo, Scope: Scope, Accessor: Accessor, Lazy: Lazy,
-    Coroutine: Coroutine,
+    Coroutine: Coroutine, OrderedTable: OrderedTable,
     String: StringCell, Symbol: SymbolCell, BigInt: BigIntCell;
     /// This and all later kinds are objects.
     Object,

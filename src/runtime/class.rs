@@ -14,14 +14,8 @@ pub struct Class {
     pub exotic: Option<&'static dyn Exotic>,
     /// Makes the objects callable. Whether one is a constructor is up to [`Object::make_constructor`].
     pub call: Option<NativeFn>,
-    pub(super) weak: Option<WeakHooks>,
-}
-
-/// For a class with weak references. In a major collection, these are called on each reachable object.
-#[derive(Clone, Copy)]
-pub(super) struct WeakHooks {
-    pub trace: unsafe fn(*mut u8, &mut Tracer),
-    pub sweep: unsafe fn(*mut u8, &Tracer),
+    /// For a class with weak references: called on each reachable object at the end of a major collection.
+    pub(super) weak: Option<unsafe fn(*const u8, &Tracer)>,
 }
 
 /// The Rust data of a class of objects. Implement it with `class!`.
@@ -32,16 +26,11 @@ pub unsafe trait Payload: Trace + Sized + 'static {
     fn class() -> &'static Class;
 }
 
-/// A payload that refers to cells without keeping them alive. Its `Trace` reports only the strong references.
+/// A payload that refers to cells without keeping them alive. Its `Trace` reports only the strong references, and
+/// it [tenures](crate::heap::Heap::tenure) the targets of the others, which so outlive every minor collection.
 pub trait WeakPayload: Payload {
-    /// Marks whatever the marked cells now keep alive through this one. Repeated until nothing changes.
-    fn trace_ephemerons(&mut self, _: &mut Tracer) {}
-
-    /// Marks every weak reference, as a minor collection does.
-    fn trace_as_strong(&self, tracer: &mut Tracer);
-
     /// Forgets the cells that are not marked.
-    fn sweep(&mut self, tracer: &Tracer);
+    fn sweep(&self, tracer: &Tracer);
 }
 
 /// Gives a traced type a class: `class!(MapData, "Map")`, or `class!(ProxyData, "Proxy", exotic(&Traps), call(f))`.
@@ -86,21 +75,8 @@ impl Class {
 
     /// `T` must be the class's own type.
     pub const fn weak<T: WeakPayload>(self) -> Class {
-        // SAFETY, for all three: the collector passes the payload of an object of this class.
-        Class {
-            trace: Some(|payload, tracer| {
-                let payload = unsafe { &*payload.cast::<T>() };
-                payload.trace(tracer);
-                if !tracer.is_major() {
-                    payload.trace_as_strong(tracer);
-                }
-            }),
-            weak: Some(WeakHooks {
-                trace: |payload, tracer| unsafe { (*payload.cast::<T>()).trace_ephemerons(tracer) },
-                sweep: |payload, tracer| unsafe { (*payload.cast::<T>()).sweep(tracer) },
-            }),
-            ..self
-        }
+        // SAFETY: the collector passes the payload of an object of this class.
+        Class { weak: Some(|payload, tracer| unsafe { (*payload.cast::<T>()).sweep(tracer) }), ..self }
     }
 }
 

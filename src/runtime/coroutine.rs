@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{CellType, Code, Frame, Instr, Value, Vm};
-use crate::bytecode::Reg;
+use crate::bytecode::{Op, Reg};
 use crate::heap::{Gc, Header, Trace, Tracer};
 
 /// The registers from the callee on follow this structure.
@@ -15,6 +15,15 @@ pub struct Coroutine {
     /// The generator object, promise or other record that the coroutine works for.
     pub owner: Cell<Value>,
     saved: usize,
+}
+
+/// Why a coroutine is suspended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pause {
+    Start,
+    Yield,
+    Delegate,
+    Await,
 }
 
 impl Trace for Coroutine {
@@ -50,6 +59,18 @@ impl Coroutine {
     #[inline]
     pub fn is_suspended(&self) -> bool {
         !self.resume_at.get().is_null()
+    }
+
+    /// The instruction before the `Suspend` tells, so nothing has to be stored. `None` unless it is suspended.
+    #[inline(always)]
+    pub fn pause(&self) -> Option<Pause> {
+        // SAFETY: the saved callee keeps the code alive, and `NewCoroutine` comes before its first `Suspend`.
+        self.is_suspended().then(|| match unsafe { &(*self.resume_at.get().sub(2)).op } {
+            Op::NewCoroutine { .. } => Pause::Start,
+            Op::Delegate { .. } => Pause::Delegate,
+            Op::Await { .. } => Pause::Await,
+            _ => Pause::Yield,
+        })
     }
 
     #[inline]

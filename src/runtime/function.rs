@@ -114,6 +114,13 @@ impl Object {
         (self.kind() == CellKind::Native).then(|| unsafe { (*self.payload_ptr::<Native>()).spec })
     }
 
+    /// Changes what a native closes over.
+    pub fn set_native_data(self, vm: &mut Vm, data: [Value; 2]) {
+        if let Some(native) = self.data_mut::<Native>(vm) {
+            native.data = data;
+        }
+    }
+
     /// Makes a function's initial properties, if that has not happened yet.
     #[inline(always)]
     pub fn realize(self, vm: &mut Vm) {

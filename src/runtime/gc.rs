@@ -1,11 +1,12 @@
 //! A collection: the roots, and the weak tables.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use super::cell::trace_cell;
 use super::key::LiteralCache;
-use super::{Object, Shape, SharedCache, Value, Vm, stack_pointer};
-use crate::heap::{Trace, Tracer};
+use super::{OrderedTable, Shape, SharedCache, Value, Vm, stack_pointer};
+use crate::heap::{Gc, Trace, Tracer};
 
 impl Vm {
     /// Collects now, which makes the caller a safepoint.
@@ -35,6 +36,7 @@ impl Vm {
         let roots: [&dyn Trace; 6] =
             [&self.realm, &self.names, &self.exception, &self.throw_site, &self.symbols, &self.chars];
         roots.into_iter().for_each(|root| root.trace(tracer));
+        self.jobs.trace(tracer);
         self.states.iter().for_each(|state| state.1.trace(tracer));
         drain(tracer);
         if major {
@@ -64,26 +66,46 @@ fn drain(tracer: &mut Tracer) -> bool {
 }
 
 fn process_weak(tracer: &mut Tracer) {
-    let hooks = |cell| {
-        Value::cell(cell).as_object().and_then(|object: Object| Some((object.payload_ptr(), object.class().weak?)))
-    };
-    loop {
-        for index in 0..tracer.weak.len() {
-            if let Some((payload, hooks)) = hooks(tracer.weak[index]) {
-                // SAFETY: the hooks are those of the payload's class.
-                unsafe { (hooks.trace)(payload, tracer) };
-            }
-        }
-        if !drain(tracer) {
-            break;
+    mark_ephemerons(tracer);
+    for &cell in &tracer.weak {
+        let cell = Value::cell(cell);
+        if let Some((object, sweep)) = cell.as_object().and_then(|object| Some((object, object.class().weak?))) {
+            // SAFETY: the function is that of the payload's class.
+            unsafe { sweep(object.payload_ptr(), tracer) };
+        } else if let Some(shape) = cell.downcast::<Shape>() {
+            shape.sweep(tracer);
+        } else if let Some(table) = cell.downcast::<OrderedTable>() {
+            table.retain(&|key| is_alive(key, tracer));
         }
     }
-    for &cell in &tracer.weak {
-        if let Some((payload, hooks)) = hooks(cell) {
-            // SAFETY: as above.
-            unsafe { (hooks.sweep)(payload, tracer) };
-        } else if let Some(shape) = Value::cell(cell).downcast::<Shape>() {
-            shape.sweep(tracer);
+}
+
+fn is_alive(value: Value, tracer: &Tracer) -> bool {
+    value.as_cell().is_none_or(|cell| tracer.is_marked(cell))
+}
+
+/// Marks the values in weak maps whose keys are alive. Each cell that this reaches is looked up among the keys that
+/// seemed dead, so a chain of entries takes one pass.
+fn mark_ephemerons(tracer: &mut Tracer) {
+    let (mut waiting, mut seen) = (BTreeSet::new(), 0);
+    loop {
+        while let Some(cell) = tracer.pop() {
+            trace_cell(cell, tracer);
+            let key = cell.address();
+            // SAFETY: these are the addresses of cells that have not been freed yet.
+            waiting
+                .range((key, 0)..(key + 1, 0))
+                .for_each(|&(_, value)| tracer.mark(unsafe { Gc::from_address(value) }));
+        }
+        let Some(&cell) = tracer.weak.get(seen) else { return };
+        seen += 1;
+        let Some(table) = Value::cell(cell).downcast::<OrderedTable>() else { continue };
+        for (key, value) in table.entries() {
+            if is_alive(key, tracer) {
+                value.trace(tracer);
+            } else if key != value && !is_alive(value, tracer) {
+                waiting.insert((key.bits() as usize, value.bits() as usize));
+            }
         }
     }
 }

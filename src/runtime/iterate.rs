@@ -1,7 +1,8 @@
 //! The iterator protocol, with short cuts for arrays and for built-in iterators.
 
-use super::{Attrs, Intrinsic, JsResult, List, Object, Property, Protector, Throw, Typed, Value, Vm, WellKnown};
-use crate::{throw, traced};
+use super::{Attrs, Intrinsic, JsResult, List, Object, Payload, Protector, Shape, Throw, Typed, Value, Vm, WellKnown};
+use crate::heap::Gc;
+use crate::{class, throw, traced};
 
 /// Iterating over an array reads its elements in order, and nothing else happens.
 pub static ARRAY_ITERATION: Protector = Protector {
@@ -16,12 +17,19 @@ pub static ARRAY_ITERATION: Protector = Protector {
 
 traced! {
     /// An iterator and its `next` method, or an array and an int32 position. `iterator` is `undefined` once done.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Default)]
     pub struct IteratorRecord {
         pub iterator: Value,
         pub next: Value,
     }
+
+    /// The payload of an async iterator that stands for a synchronous one.
+    pub struct AsyncFromSync {
+        pub record: IteratorRecord,
+    }
 }
+
+class!(AsyncFromSync, "Async-from-Sync Iterator");
 
 impl Object {
     /// Whether this is an array that is iterated in the standard way.
@@ -70,6 +78,26 @@ impl IteratorRecord {
         })
     }
 
+    /// GetIterator for `for await`.
+    pub fn open_async(vm: &mut Vm, iterable: Value) -> JsResult<IteratorRecord> {
+        if !iterable.is_nullish() {
+            if let Some(method) = iterable.get_method(vm, WellKnown::AsyncIterator)? {
+                return IteratorRecord::from_method(vm, iterable, method);
+            }
+            if let Some(method) = iterable.get_method(vm, WellKnown::Iterator)? {
+                let record = IteratorRecord::from_method(vm, iterable, method)?;
+                let iterator = vm.new_instance(Intrinsic::AsyncFromSyncIteratorPrototype, AsyncFromSync { record });
+                return IteratorRecord::direct(vm, iterator);
+            }
+        }
+        Err(iterable.is_not(vm, "async iterable"))
+    }
+
+    /// A record that is good only for closing.
+    pub fn closable(iterator: Value) -> IteratorRecord {
+        IteratorRecord { iterator, next: Value::UNDEFINED }
+    }
+
     pub fn is_done(&self) -> bool {
         self.iterator.is_undefined()
     }
@@ -92,13 +120,27 @@ impl IteratorRecord {
         Ok(value)
     }
 
+    /// IteratorStep, which does not read the value. Tells whether there was one.
+    pub fn skip(&mut self, vm: &mut Vm) -> JsResult<bool> {
+        if self.is_done() || self.next.is_int() {
+            return Ok(self.step(vm)?.is_some());
+        }
+        let iterator = std::mem::take(&mut self.iterator);
+        let result = vm.call(self.next, iterator, &[])?;
+        if !vm.expect_iterator_result(result)?.get(vm, "done")?.to_boolean() {
+            self.iterator = iterator;
+        }
+        Ok(!self.is_done())
+    }
+
     /// IteratorClose after a normal completion, unless the record is done.
     pub fn close(&self, vm: &mut Vm) -> JsResult<()> {
         if !self.is_done()
             && !self.next.is_int()
             && let Some(method) = self.iterator.get_method(vm, "return")?
         {
-            expect_result(vm, |vm| vm.call(method, self.iterator, &[]))?;
+            let result = vm.call(method, self.iterator, &[])?;
+            vm.expect_iterator_result(result)?;
         }
         Ok(())
     }
@@ -128,29 +170,55 @@ impl IteratorRecord {
     }
 }
 
-fn expect_result(vm: &mut Vm, call: impl FnOnce(&mut Vm) -> JsResult<Value>) -> JsResult<Object> {
-    let result = call(vm)?;
-    result
-        .as_object()
-        .ok_or_else(|| crate::error!(vm, TypeError, "Iterator result {} is not an object", result.describe(vm)))
-}
-
 fn call_next(vm: &mut Vm, iterator: Object, next: Value) -> JsResult<Option<Value>> {
     if let Some(Typed::Step(step)) = next.as_object().and_then(Object::native_spec).map(|spec| spec.typed) {
         vm.check_native_stack()?;
         return step(vm, iterator.into());
     }
-    let result = expect_result(vm, |vm| vm.call(next, iterator, &[]))?;
-    if result.get(vm, "done")?.to_boolean() { Ok(None) } else { result.get(vm, "value").map(Some) }
+    let result = vm.call(next, iterator, &[])?;
+    vm.read_iterator_result(result)
 }
 
 impl Vm {
-    /// CreateIteratorResultObject.
-    pub fn new_iterator_result(&mut self, value: Value, done: bool) -> Object {
-        let result = self.new_object();
-        result.add(self, "value", Property::data(value, Attrs::ALL));
-        result.add(self, "done", Property::data(done, Attrs::ALL));
+    pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Object> {
         result
+            .as_object()
+            .ok_or_else(|| crate::error!(self, TypeError, "Iterator result {} is not an object", result.describe(self)))
+    }
+
+    /// The value in a result object, unless that says that the iterator is done.
+    #[inline]
+    pub fn read_iterator_result(&mut self, result: Value) -> JsResult<Option<Value>> {
+        let result = self.expect_iterator_result(result)?;
+        if result.shape() == self.iterator_result_shape() {
+            return Ok((!result.slot(1).get().to_boolean()).then(|| result.slot(0).get()));
+        }
+        if result.get(self, "done")?.to_boolean() { Ok(None) } else { result.get(self, "value").map(Some) }
+    }
+
+    /// The shape of `{ value, done }`.
+    #[inline]
+    pub fn iterator_result_shape(&mut self) -> Gc<Shape> {
+        self.realm_data().iterator_result.unwrap_or_else(|| self.make_iterator_result_shape())
+    }
+
+    #[cold]
+    fn make_iterator_result_shape(&mut self) -> Gc<Shape> {
+        let prototype = self.intrinsic(Intrinsic::ObjectPrototype);
+        let shape = Shape::initial(self, <()>::class(), Some(prototype), 2);
+        let shape = ["value", "done"].into_iter().fold(shape, |shape, name| {
+            let key = self.key(name);
+            Shape::extended(shape, self, key, Attrs::ALL)
+                .unwrap_or_else(|| Shape::add_child(shape, self, key, Attrs::ALL))
+        });
+        *self.realm_data().iterator_result.insert(shape)
+    }
+
+    /// CreateIteratorResultObject.
+    #[inline]
+    pub fn new_iterator_result(&mut self, value: Value, done: bool) -> Object {
+        let shape = self.iterator_result_shape();
+        Object::with_slots(&mut self.heap, shape, (), &[value, done.into()])
     }
 
     /// The result object for what a [`Typed::Step`] function gave.

@@ -73,6 +73,11 @@ impl List {
         last
     }
 
+    /// Removes the first value, in constant time.
+    pub fn shift(self) -> Option<Value> {
+        self.get(0).inspect(|_| self.0.shift_dense(1))
+    }
+
     pub fn truncate(self, len: usize) {
         self.0.element_storage().truncate(len);
     }

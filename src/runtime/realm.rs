@@ -42,7 +42,7 @@ intrinsics! {
     FinalizationRegistry FinalizationRegistryPrototype
 
     Iterator IteratorPrototype IteratorHelperPrototype WrapForValidIteratorPrototype
-    AsyncIteratorPrototype AsyncFromSyncIteratorPrototype Promise PromisePrototype
+    AsyncIteratorPrototype AsyncFromSyncIteratorPrototype Promise PromisePrototype PromiseThen CallbackPrototype
     GeneratorFunction GeneratorFunctionPrototype GeneratorPrototype AsyncFunction AsyncFunctionPrototype
     AsyncGeneratorFunction AsyncGeneratorFunctionPrototype AsyncGeneratorPrototype
     DisposableStack DisposableStackPrototype AsyncDisposableStack AsyncDisposableStackPrototype
@@ -58,6 +58,7 @@ traced! {
         lexicals: Option<Object>,
         /// One for each form of `arguments` object.
         pub(super) arguments: [Option<ArgumentsTemplate>; 3],
+        pub(super) iterator_result: Option<Gc<Shape>>,
         /// For each protector, when it was last checked and whether it held.
         pub(super) protectors: [(u64, bool); PROTECTOR_COUNT],
     }
@@ -84,6 +85,7 @@ impl Realm {
             intrinsics,
             shapes,
             lexicals: Some(lexicals),
+            iterator_result: None,
             arguments: [None; 3],
             protectors: [(0, false); PROTECTOR_COUNT],
         };

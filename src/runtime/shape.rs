@@ -199,11 +199,16 @@ impl Shape {
     }
 
     fn add_transition(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
+        let is_crowded =
+            matches!(&*parent.transitions.borrow(), Transitions::Many(children) if children.len() >= TRANSITION_LIMIT);
+        let is_full =
+            parent.is_dictionary || parent.count.get() >= SHARED_LIMIT || is_crowded && parent.count.get() > 0;
+        (!is_full).then(|| Shape::add_child(parent, vm, key, attrs))
+    }
+
+    /// Extends a shared shape by a transition that it lacks, however many it has.
+    pub(super) fn add_child(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Gc<Shape> {
         let mut transitions = parent.transitions.borrow_mut();
-        let is_crowded = matches!(&*transitions, Transitions::Many(children) if children.len() >= TRANSITION_LIMIT);
-        if parent.is_dictionary || parent.count.get() >= SHARED_LIMIT || is_crowded && parent.count.get() > 0 {
-            return None;
-        }
         let child = Shape::allocate(vm, parent.root, |shape| {
             shape.count.set(parent.count.get() + 1);
             shape.last = Some((parent, key, attrs));
@@ -223,7 +228,7 @@ impl Shape {
             let wanted = &Shape::origin(parent).get().slots_wanted;
             wanted.set(wanted.get().max(child.count.get() as u8));
         }
-        Some(child)
+        child
     }
 
     /// Transitions are weak.

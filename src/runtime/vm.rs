@@ -45,6 +45,8 @@ impl Default for Config {
 pub struct Hooks {
     /// Runs the closure whose frame has been filled in, until it returns.
     pub run: fn(&mut Vm, Frame) -> JsResult<Value>,
+    /// Runs a suspended coroutine until it suspends again or ends.
+    pub resume: fn(&mut Vm, Gc<super::Coroutine>, Value, crate::bytecode::ResumeMode) -> JsResult<Value>,
     pub define: fn(Intrinsic) -> &'static Builtin,
     /// GetFunctionRealm.
     pub function_realm: fn(&mut Vm, Object) -> JsResult<Realm>,
@@ -119,6 +121,7 @@ pub struct Vm {
     pub monitor: Option<Monitor>,
     pub config: Config,
     pub statistics: Statistics,
+    pub(super) jobs: super::Jobs,
     pub(super) exception: Option<Value>,
     pub(super) throw_site: Option<StackFrame>,
     pub(super) termination: Option<Termination>,
@@ -185,6 +188,7 @@ impl Vm {
             monitor: None,
             config,
             statistics: Statistics::default(),
+            jobs: super::Jobs::default(),
             exception: None,
             throw_site: None,
             termination: None,

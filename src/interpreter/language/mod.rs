@@ -2,6 +2,7 @@
 
 mod binding;
 mod class;
+mod control;
 mod declaration;
 mod eval;
 mod literal;
@@ -194,12 +195,14 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
             let error = vm.new_error(kind, frame.string(message));
             return Err(vm.throw(error));
         }
-        Op::GetIterator { is_async: false, dst, iterable } => {
-            let IteratorRecord { iterator, next } = IteratorRecord::open_generic(vm, frame.get(iterable))?;
+
+        Op::GetIterator { is_async, dst, iterable } => {
+            let open = if is_async { IteratorRecord::open_async } else { IteratorRecord::open_generic };
+            let IteratorRecord { iterator, next } = open(vm, frame.get(iterable))?;
             frame.set(dst, iterator);
             frame.set(dst.plus(1), next);
         }
-        _ => throw!(vm, TypeError, "{} is not implemented", op.name()),
+        _ => control::execute(vm, frame, op)?,
     }
     Ok(())
 }

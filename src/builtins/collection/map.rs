@@ -1,0 +1,50 @@
+//! Map (section 24.1).
+
+use super::{MapData, MapIteratorData, Part};
+use crate::runtime::{Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Value, Vm};
+
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    NativeSpec::new("Map", 0, |vm, args| MapData::construct(vm, args, Intrinsic::MapPrototype)),
+    &[Member::prototype(Intrinsic::MapPrototype), Member::method("groupBy", 2, group_by), Member::SPECIES],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::object(&[
+    Member::constructor(Intrinsic::Map),
+    Member::method("get", 1, MapData::get),
+    Member::method("set", 2, MapData::add),
+    Member::method("has", 1, MapData::has),
+    Member::method("delete", 1, MapData::delete),
+    Member::method("clear", 0, MapData::clear),
+    Member::method("entries", 0, |vm, args| MapIteratorData::open(vm, args, Part::Entries)),
+    Member::method("forEach", 1, MapData::for_each),
+    Member::method("keys", 0, |vm, args| MapIteratorData::open(vm, args, Part::Keys)),
+    Member::getter("get size", MapData::size),
+    Member::method("values", 0, |vm, args| MapIteratorData::open(vm, args, Part::Values)),
+    Member::method("getOrInsert", 2, MapData::get_or_insert),
+    Member::method("getOrInsertComputed", 2, MapData::get_or_insert_computed),
+    Member::tag("Map"),
+    Member::Alias("[Symbol.iterator]", "entries"),
+]);
+
+impl MapData {
+    /// `new Map()`.
+    pub fn create(vm: &mut Vm) -> Instance<MapData> {
+        let data = MapData::empty(vm);
+        Instance::with_intrinsic(vm, Intrinsic::MapPrototype, data)
+    }
+}
+
+fn group_by(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let (classify, groups, mut index) = (args.get(1).expect_callable(vm)?, MapData::create(vm), 0u64);
+    IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, item| {
+        let key = vm.call(classify, Value::UNDEFINED, &[item, index.into()])?;
+        index += 1;
+        if let Some(group) = groups.find(vm, key).and_then(Value::as_object) {
+            group.push_dense(vm, item);
+            return Ok(());
+        }
+        let group = vm.new_array(&[item]);
+        groups.insert(vm, key, group.into())
+    })?;
+    Ok(groups.into())
+}
