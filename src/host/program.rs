@@ -80,5 +80,5 @@ fn start(vm: &mut Vm, program: &Program) -> JsResult<()> {
     if program.print {
         Stream::Out.write((console::inspect(vm, value)? + "\n").as_bytes());
     }
-    Ok(())
+    vm.run_jobs()
 }
