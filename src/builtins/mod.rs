@@ -3,7 +3,7 @@
 mod array;
 pub mod array_buffer;
 mod async_iterator;
-mod atomics;
+pub mod atomics;
 mod bigint;
 mod boolean;
 pub mod collection;

@@ -85,7 +85,7 @@ fn this_number(vm: &mut Vm, args: Args) -> JsResult<f64> {
 pub(super) fn to_radix(vm: &mut Vm, radix: Value) -> JsResult<u32> {
     match radix.defined().map_or(Ok(10.0), |radix| radix.to_integer(vm))? {
         radix @ 2.0..=36.0 => Ok(radix as u32),
-        _ => throw!(vm, RangeError, "toString() radix must be between 2 and 36"),
+        _ => throw!(vm, RangeError, "toString() radix argument must be between 2 and 36"),
     }
 }
 
