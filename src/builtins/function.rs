@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::proxy::Proxy;
 use crate::bytecode::{FunctionInfo, compile_dynamic_function, compile_eval};
 use crate::runtime::{
-    Args, Attrs, Base, Bound, Builtin, Code, Inline, Intrinsic, JsResult, Member, Native, NativeSpec, Object, Property,
-    Realm, Typed, Value, Vm,
+    Args, Attrs, Base, Bound, Builtin, Code, Inline, Intrinsic, JsResult, Member, Native, NativeSpec, Object, Realm,
+    Typed, Value, Vm,
 };
 use crate::syntax::{ErrorKind, Source, Span, SyntaxError};
 use crate::unicode::Text;
@@ -143,20 +143,7 @@ fn bind(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let Some(target) = args.this().as_object().filter(|target| target.is_callable()) else {
         throw!(vm, TypeError, "Bind must be called on a function");
     };
-    let prototype = target.get_prototype_of(vm)?;
-    let bound = vm.new_bound(target, prototype, args.get(0), args.rest(1));
-    let mut length = 0.0;
-    if target.has_own_property(vm, vm.names.length)?
-        && let own = target.get(vm, vm.names.length)?
-        && own.is_number()
-    {
-        length = (own.to_integer(vm)? - args.rest(1).len() as f64).max(0.0);
-    }
-    bound.add(vm, vm.names.length, Property::data(length, Attrs::CONFIGURABLE));
-    let name = target.get(vm, vm.names.name)?.as_string().unwrap_or(vm.names.empty);
-    let name = vm.static_string("bound ").concat(vm, name)?;
-    bound.add(vm, vm.names.name, Property::data(name, Attrs::CONFIGURABLE));
-    Ok(bound.into())
+    vm.bind(target, args.get(0), args.rest(1)).map(Value::from)
 }
 
 fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {

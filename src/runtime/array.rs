@@ -87,6 +87,15 @@ impl Object {
         self.set_elements_kind(self.elements_kind().with(ElementsKind::FIXED));
     }
 
+    /// Assigns to an array's `length`, if that merely drops dense elements.
+    #[inline]
+    pub(super) fn try_truncate(self, length: Value) -> bool {
+        let (storage, is_plain) = (self.element_storage(), self.is_array() && self.elements_kind().is_unrestricted());
+        let length =
+            length.as_int().map(|length| length as usize).filter(|&length| is_plain && length <= storage.len());
+        length.inspect(|&length| storage.truncate(length)).is_some()
+    }
+
     /// ArraySetLength.
     pub(super) fn define_length(self, vm: &mut Vm, mut new: Descriptor) -> JsResult<bool> {
         let mut length = None;

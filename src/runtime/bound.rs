@@ -1,6 +1,7 @@
 //! Bound functions.
 
-use super::{Args, JsResult, List, Object, Value, Vm};
+use super::function::unrealized_shape;
+use super::{Args, JsResult, JsString, List, Object, Value, Vm};
 use crate::{class, traced};
 
 traced! {
@@ -26,14 +27,45 @@ fn call_bound(vm: &mut Vm, args: Args) -> JsResult<Value> {
     }
 }
 
+impl Bound {
+    /// The `length` and `name` of a function whose own were left to be made later.
+    pub(super) fn initial_properties(self, vm: &mut Vm) -> (u16, JsString) {
+        let Some(code) = self.target.as_closure().map(|closure| closure.code) else { return (0, vm.names.empty) };
+        let mut name = crate::unicode::Text::from("bound ");
+        name.push_units(code.info.name.units());
+        (usize::from(code.info.length).saturating_sub(self.arguments.map_or(0, List::len)) as u16, vm.string(&name))
+    }
+}
+
 impl Vm {
     /// BoundFunctionCreate.
     pub fn new_bound(&mut self, target: Object, prototype: Option<Object>, this: Value, arguments: &[Value]) -> Object {
         let arguments = (!arguments.is_empty()).then(|| List::from_slice(self, arguments));
-        let bound = Object::new(self, prototype, Bound { target, this, arguments });
+        let shape = unrealized_shape::<Bound>(self, prototype);
+        let bound = Object::with_slots(&mut self.heap, shape, Bound { target, this, arguments }, &[]);
         if target.is_constructor() {
             bound.make_constructor();
         }
         bound
+    }
+
+    /// `Function.prototype.bind`.
+    pub fn bind(&mut self, target: Object, this: Value, arguments: &[Value]) -> JsResult<Object> {
+        let prototype = target.get_prototype_of(self)?;
+        let bound = self.new_bound(target, prototype, this, arguments);
+        if target.as_closure().is_some() && target.shape().root.is_unrealized {
+            return Ok(bound);
+        }
+        let mut length = 0.0;
+        if target.has_own_property(self, self.names.length)?
+            && let own = target.get(self, self.names.length)?
+            && own.is_number()
+        {
+            length = (own.to_integer(self)? - arguments.len() as f64).max(0.0);
+        }
+        let name = target.get(self, self.names.name)?.as_string().unwrap_or(self.names.empty);
+        let name = self.static_string("bound ").concat(self, name)?;
+        bound.start_realizing(self, length.into(), name);
+        Ok(bound)
     }
 }

@@ -50,6 +50,12 @@ impl CacheEntry {
     const EMPTY: CacheEntry =
         CacheEntry { shape: PSEUDO_SHAPES - 1, offset: 0, access: Access::Absent, epoch: 0, target: 0 };
 
+    /// Tells a store's entries in the shared table from those of loads.
+    #[inline(always)]
+    pub(super) fn store_tag(key: PropertyKey, define: bool) -> u64 {
+        key.bits() | 1 << u32::from(define)
+    }
+
     /// The slot of an `Inline`, `Outside` or `Fixed` entry, for an object of its shape.
     #[inline(always)]
     pub fn place<'a>(&self, object: RawCell) -> &'a Cell<Value> {
@@ -118,13 +124,13 @@ impl SharedCache {
     }
 
     #[inline(always)]
-    fn find(&self, shape: u32, tag: u64, epoch: u64) -> Option<CacheEntry> {
+    pub(super) fn find(&self, shape: u32, tag: u64, epoch: u64) -> Option<CacheEntry> {
         let &(found, entry) = self.0.get(SharedCache::position(shape, tag))?;
         (found == tag && entry.shape == shape && (entry.epoch == epoch || entry.access as u8 <= Access::Outside as u8))
             .then_some(entry)
     }
 
-    fn insert(&mut self, tag: u64, entry: CacheEntry) {
+    pub(super) fn insert(&mut self, tag: u64, entry: CacheEntry) {
         self.0.resize(SHARED_ENTRIES, (0, CacheEntry::EMPTY));
         self.0[SharedCache::position(entry.shape, tag)] = (tag, entry);
     }
@@ -267,7 +273,7 @@ impl Vm {
         strict: bool,
         define: bool,
     ) -> JsResult<Cached> {
-        let tag = site.key.bits() | 1 << u32::from(define);
+        let tag = CacheEntry::store_tag(site.key, define);
         if let Some(object) = receiver.as_object()
             && let Some(entry) = self.find_entry(site, receiver, tag, |vm| vm.store_entry(object, site.key, define))
         {
@@ -289,7 +295,7 @@ impl Vm {
         Ok(Cached::Done(value))
     }
 
-    fn store_entry(&mut self, object: Object, key: PropertyKey, define: bool) -> Option<CacheEntry> {
+    pub(super) fn store_entry(&mut self, object: Object, key: PropertyKey, define: bool) -> Option<CacheEntry> {
         match self.resolve_store(object, key, define)? {
             Store::Existing(found) => self.entry_for(object.into(), found),
             Store::Add(shape) => Some(CacheEntry {

@@ -24,6 +24,10 @@ impl Enumeration {
         let inherits_none = prototypes.all(|prototype| is_plain(prototype) && !prototype.shape().has_enumerable());
         let keys = match object.shape_keys(vm).filter(|_| inherits_none) {
             Some(keys) => keys.list,
+            None if inherits_none && object.kind() < CellKind::TypedArray => {
+                let names = List::from_slice(vm, &[Value::UNDEFINED]);
+                object.append_enumerable_names(vm, names).map(|()| names)?
+            }
             None => collect_keys(vm, object)?,
         };
         Ok(Enumeration { object: object.into(), keys })

@@ -129,16 +129,22 @@ impl Object {
         }
     }
 
+    /// Gives an unrealized function its first two properties.
+    pub(super) fn start_realizing(self, vm: &mut Vm, length: Value, name: super::JsString) {
+        self.set_shape(Shape::for_root(vm, Root { is_unrealized: false, ..self.shape().root }));
+        self.add_named(vm, vm.names.length, Property::data(length, Attrs::CONFIGURABLE));
+        self.add_named(vm, vm.names.name, Property::data(name, Attrs::CONFIGURABLE));
+    }
+
     #[inline(never)]
     fn realize_function(self, vm: &mut Vm) {
-        self.set_shape(Shape::for_root(vm, Root { is_unrealized: false, ..self.shape().root }));
         let code = self.as_closure().map(|closure| closure.code);
         let (length, name) = match (code, self.native_spec()) {
             (Some(code), _) => (code.info.length, vm.string(&code.info.name)),
-            (_, spec) => spec.map_or((0, vm.names.empty), |spec| (spec.length.into(), vm.string(spec.name))),
+            (_, Some(spec)) => (spec.length.into(), vm.string(spec.name)),
+            _ => self.data::<super::Bound>(vm).copied().expect("this is a function").initial_properties(vm),
         };
-        self.add_named(vm, vm.names.length, Property::data(length, Attrs::CONFIGURABLE));
-        self.add_named(vm, vm.names.name, Property::data(name, Attrs::CONFIGURABLE));
+        self.start_realizing(vm, length.into(), name);
         let Some(code) = code else { return };
         let parent = match (code.info.is_generator, code.info.is_async) {
             (true, false) => Intrinsic::GeneratorPrototype,
@@ -154,7 +160,7 @@ impl Object {
     }
 }
 
-fn unrealized_shape<T: Payload>(vm: &mut Vm, prototype: Option<Object>) -> Gc<Shape> {
+pub(super) fn unrealized_shape<T: Payload>(vm: &mut Vm, prototype: Option<Object>) -> Gc<Shape> {
     Shape::for_root(vm, Root { class: T::class(), prototype, inline_slots: 0, is_unrealized: true })
 }
 

@@ -276,6 +276,9 @@ impl Value {
         {
             return Ok(());
         }
+        if key == vm.names.length && self.as_object().is_some_and(|array| array.try_truncate(value)) {
+            return Ok(());
+        }
         let is_own_of_string = self.as_string().is_some_and(|string| string.own_property(vm, key).is_some());
         if !is_own_of_string && start.set_for(vm, key, value, self)? || !strict {
             return Ok(());

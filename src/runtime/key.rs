@@ -48,7 +48,7 @@ impl PropertyKey {
 
     /// The key as a script sees it: a string or a symbol.
     pub fn to_value(self, vm: &mut Vm) -> Value {
-        self.as_index().map_or(self.0, |index| vm.string(f64::from(index)).into())
+        self.as_index().map_or(self.0, |index| index_string(vm, index).into())
     }
 
     /// A value that converts back to this key without allocation, for keeping keys in a [`List`](super::List).
@@ -90,6 +90,13 @@ impl fmt::Display for PropertyKey {
             (_, Some(symbol)) => symbol.fmt(out),
             _ => (self.bits() as u32).fmt(out),
         }
+    }
+}
+
+fn index_string(vm: &mut Vm, index: u32) -> JsString {
+    match i32::try_from(index) {
+        Ok(small) => vm.string(small),
+        Err(_) => vm.string(f64::from(index)),
     }
 }
 

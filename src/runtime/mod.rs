@@ -33,6 +33,7 @@ mod internal;
 mod iterate;
 mod job;
 mod key;
+mod keyed;
 mod list;
 mod literal;
 mod module;

@@ -133,7 +133,7 @@ impl Object {
     pub(super) fn make_dictionary(self, vm: &mut Vm) {
         self.realize(vm);
         if !self.shape().is_dictionary {
-            self.renew_dictionary(vm, self.shape().root, true);
+            self.renew_dictionary(vm, self.shape().root, self.shape().is_extensible);
         }
     }
 

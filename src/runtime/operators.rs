@@ -224,7 +224,10 @@ impl Vm {
             throw!(self, TypeError, "Cannot read properties of {}", object.describe(self));
         }
         let key = key.to_key(self)?;
-        object.get(self, key)
+        match object.as_object() {
+            Some(object) => object.get_keyed(self, key),
+            None => object.get(self, key),
+        }
     }
 
     /// `object[key] = value`.
@@ -233,7 +236,10 @@ impl Vm {
             throw!(self, TypeError, "Cannot set properties of {}", object.describe(self));
         }
         let key = key.to_key(self)?;
-        object.set_property(self, key, value, strict)
+        match object.as_object() {
+            Some(object) => object.set_keyed(self, key, value, strict),
+            None => object.set_property(self, key, value, strict),
+        }
     }
 
     /// `key in object`.

@@ -2,7 +2,7 @@
 
 use super::shape::Root;
 use super::{
-    Attrs, CellKind, Change, Descriptor, ElementsKind, JsResult, List, Object, Property, PropertyKey, Value, Vm,
+    Attrs, CellKind, Change, Descriptor, ElementsKind, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,18 +66,25 @@ impl Object {
 
     /// Indices in order, then strings and symbols as they were added.
     pub fn ordinary_own_keys(self, vm: &mut Vm) -> List {
-        self.realize(vm);
-        let dense = self.element_storage().len();
-        let list = List::with_capacity(vm, dense + self.shape().slot_count() as usize);
-        (0..dense).filter(|&index| self.dense_element(index).is_some()).for_each(|index| list.push(vm, index));
-        let mut named: Vec<PropertyKey> = self.shape().properties().map(|(key, _)| key).collect();
-        if self.is_array() {
-            named.insert(0, vm.names.length);
-        }
-        named.retain(|key| !key.is_private());
-        named.sort_by_key(|key| (key.as_symbol().is_some(), key.as_index().unwrap_or(u32::MAX)));
-        named.into_iter().for_each(|key| list.push_key(vm, key));
+        let list = List::with_capacity(vm, self.element_storage().len() + self.shape().slot_count() as usize);
+        self.each_own_key(vm, &mut |vm, key, _| list.push_key(vm, key));
         list
+    }
+
+    /// Visits the ordinary own keys in order, and tells whether each is enumerable. No script may run meanwhile.
+    pub(super) fn each_own_key(self, vm: &mut Vm, visit: &mut dyn FnMut(&mut Vm, PropertyKey, bool)) {
+        self.realize(vm);
+        let dense = (0..self.element_storage().len()).filter(|&index| self.dense_element(index).is_some());
+        dense.for_each(|index| visit(vm, PropertyKey::index(index as u32), true));
+        let properties = self.shape().properties().filter(|(key, _)| !key.is_private());
+        let mut named: Vec<_> = properties.map(|(key, slot)| (key, slot.attrs.has(Attrs::ENUMERABLE))).collect();
+        if self.is_array() {
+            named.insert(0, (vm.names.length, false));
+        }
+        if named.iter().any(|(key, _)| key.as_atom().is_none()) {
+            named.sort_by_key(|(key, _)| (key.as_symbol().is_some(), key.as_index().unwrap_or(u32::MAX)));
+        }
+        named.into_iter().for_each(|(key, is_enumerable)| visit(vm, key, is_enumerable));
     }
 
     pub fn ordinary_set_prototype_of(self, vm: &mut Vm, prototype: Option<Object>) -> bool {
@@ -97,8 +104,21 @@ impl Object {
     }
 
     pub fn ordinary_prevent_extensions(self, vm: &mut Vm) {
+        self.restrict(vm, Attrs::NONE);
+    }
+
+    /// Prevents extensions, and takes attributes from the public named properties.
+    fn restrict(self, vm: &mut Vm, lost: Attrs) {
         self.realize(vm);
-        self.renew_dictionary(vm, self.shape().root, false);
+        if let Some(shape) = Shape::restricted(self.shape(), vm, lost) {
+            self.set_shape(shape);
+        } else {
+            self.renew_dictionary(vm, self.shape().root, false);
+            self.edit_table(|table| {
+                let public = table.entries.iter_mut().filter(|entry| !entry.key.is_some_and(PropertyKey::is_private));
+                public.for_each(|entry| entry.attrs = entry.attrs - lost);
+            });
+        }
         if self.kind() != CellKind::TypedArray {
             self.set_elements_kind(self.elements_kind().with(ElementsKind::FIXED));
         }
@@ -106,13 +126,8 @@ impl Object {
 
     /// SetIntegrityLevel for an object that is not exotic. Dense elements stay dense.
     pub fn ordinary_set_integrity_level(self, vm: &mut Vm, level: IntegrityLevel) {
-        self.ordinary_prevent_extensions(vm);
         let is_frozen = level == IntegrityLevel::Frozen;
-        let lost = Attrs::CONFIGURABLE.with(Attrs::WRITABLE, is_frozen);
-        self.edit_table(|table| {
-            let public = table.entries.iter_mut().filter(|entry| !entry.key.is_some_and(PropertyKey::is_private));
-            public.for_each(|entry| entry.attrs = entry.attrs - lost);
-        });
+        self.restrict(vm, Attrs::CONFIGURABLE.with(Attrs::WRITABLE, is_frozen));
         self.set_elements_kind(self.elements_kind().with(ElementsKind::SEALED));
         if is_frozen {
             self.set_elements_kind(self.elements_kind().with(ElementsKind::FROZEN));

@@ -41,15 +41,26 @@ impl Object {
             names.extend_dense_from(vm, list.as_array(), 1..list.len());
             return Ok(names);
         }
-        let keys = self.own_keys(vm)?;
-        let names = vm.new_array_with_capacity(keys.len());
-        for key in keys.keys().filter(|key| key.as_symbol().is_none()) {
-            if self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable) {
+        let names = List::with_capacity(vm, self.element_storage().len() + self.shape().slot_count() as usize);
+        self.append_enumerable_names(vm, names).map(|()| names.as_array())
+    }
+
+    pub(super) fn append_enumerable_names(self, vm: &mut Vm, names: List) -> JsResult<()> {
+        let mut append = |vm: &mut Vm, key: PropertyKey, is_enumerable| {
+            if is_enumerable && key.as_symbol().is_none() {
                 let name = key.to_value(vm);
-                names.push_dense(vm, name);
+                names.push(vm, name);
             }
+        };
+        if self.kind() < CellKind::TypedArray {
+            self.each_own_key(vm, &mut append);
+            return Ok(());
         }
-        Ok(names)
+        for key in self.own_keys(vm)?.keys().filter(|key| key.as_symbol().is_none()) {
+            let is_enumerable = self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable);
+            append(vm, key, is_enumerable);
+        }
+        Ok(())
     }
 
     /// Reads each own enumerable property whose key is `wanted`, and visits it before reading the next.
@@ -82,7 +93,7 @@ impl Object {
             return Ok(());
         }
         source.to_object(vm)?.visit_enumerable(vm, &|key| !excluded.contains(&key), &mut |vm, key, value| {
-            self.put(vm, key, Property::data(value, Attrs::ALL));
+            self.put_keyed(vm, key, value);
             Ok(())
         })
     }

@@ -34,6 +34,18 @@ enum Transitions {
     Many(Box<FastMap<(PropertyKey, Attrs), Gc<Shape>>>),
 }
 
+impl Transitions {
+    fn many(&mut self) -> &mut FastMap<(PropertyKey, Attrs), Gc<Shape>> {
+        let first = match *self {
+            Transitions::Many(ref mut children) => return children,
+            Transitions::One(child) => child.chain().next().map(|property| (property, child)),
+            Transitions::None => None,
+        };
+        *self = Transitions::Many(Box::new(first.into_iter().collect()));
+        self.many()
+    }
+}
+
 #[repr(C)]
 pub struct Shape {
     header: Header,
@@ -190,25 +202,54 @@ impl Shape {
     /// The shared shape that has one more property, unless the object had better become a dictionary.
     #[inline]
     pub fn extended(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
-        let known = match &*parent.transitions.borrow() {
+        parent.transition(key, attrs).or_else(|| Shape::add_transition(parent, vm, key, attrs))
+    }
+
+    #[inline]
+    pub(super) fn transition(&self, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
+        match &*self.transitions.borrow() {
             Transitions::None => None,
-            Transitions::One(child) => Some(*child).filter(|child| child.last == Some((parent, key, attrs))),
+            Transitions::One(child) => Some(*child).filter(|child| child.chain().next() == Some((key, attrs))),
             Transitions::Many(children) => children.get(&(key, attrs)).copied(),
-        };
-        known.or_else(|| Shape::add_transition(parent, vm, key, attrs))
+        }
+    }
+
+    /// How many shapes extend this one.
+    pub(super) fn variants(&self) -> usize {
+        match &*self.transitions.borrow() {
+            Transitions::None => 0,
+            Transitions::One(_) => 1,
+            Transitions::Many(children) => children.len(),
+        }
+    }
+
+    /// The shared shape that is not extensible, and whose public properties have lost some attributes.
+    pub(super) fn restricted(shape: Gc<Shape>, vm: &mut Vm, lost: Attrs) -> Option<Gc<Shape>> {
+        // Shared shapes have no indices, so this key is free to name the transition.
+        let label = (PropertyKey::index(0), lost);
+        if shape.is_dictionary || !shape.is_extensible && !shape.chain().any(|(_, attrs)| attrs.has(lost)) {
+            return (!shape.is_dictionary).then_some(shape);
+        }
+        shape.transition(label.0, lost).or_else(|| {
+            let open = shape.properties().try_fold(Shape::origin(shape), |parent, (key, slot)| {
+                Shape::extended(parent, vm, key, if key.is_private() { slot.attrs } else { slot.attrs - lost })
+            })?;
+            let closed = Shape::allocate(vm, open.root, |closed| {
+                (closed.count, closed.last, closed.is_extensible) = (open.count.clone(), open.last, false);
+            });
+            shape.transitions.borrow_mut().many().insert(label, closed);
+            Some(closed)
+        })
     }
 
     fn add_transition(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {
-        let is_crowded =
-            matches!(&*parent.transitions.borrow(), Transitions::Many(children) if children.len() >= TRANSITION_LIMIT);
-        let is_full =
-            parent.is_dictionary || parent.count.get() >= SHARED_LIMIT || is_crowded && parent.count.get() > 0;
+        let is_crowded = parent.variants() >= TRANSITION_LIMIT && parent.count.get() > 0;
+        let is_full = parent.is_dictionary || !parent.is_extensible || parent.count.get() >= SHARED_LIMIT || is_crowded;
         (!is_full).then(|| Shape::add_child(parent, vm, key, attrs))
     }
 
     /// Extends a shared shape by a transition that it lacks, however many it has.
     pub(super) fn add_child(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Gc<Shape> {
-        let mut transitions = parent.transitions.borrow_mut();
         let child = Shape::allocate(vm, parent.root, |shape| {
             shape.count.set(parent.count.get() + 1);
             shape.last = Some((parent, key, attrs));
@@ -216,13 +257,9 @@ impl Shape {
             shape.table = parent.table.take().into();
             shape.table.get_mut().iter_mut().for_each(|table| table.push(key, attrs));
         });
-        match &mut *transitions {
-            Transitions::None => *transitions = Transitions::One(child),
-            Transitions::One(first) => {
-                let children = [*first, child].into_iter().filter_map(|shape| Some((shape.chain().next()?, shape)));
-                *transitions = Transitions::Many(Box::new(children.collect()));
-            }
-            Transitions::Many(children) => _ = children.insert((key, attrs), child),
+        match &mut *parent.transitions.borrow_mut() {
+            none @ Transitions::None => *none = Transitions::One(child),
+            others => _ = others.many().insert((key, attrs), child),
         }
         if (u32::from(parent.root.inline_slots)..MAX_INLINE_SLOTS as u32).contains(&parent.count.get()) {
             let wanted = &Shape::origin(parent).get().slots_wanted;

@@ -83,7 +83,9 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
 fn assign(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
-        source.to_object(vm)?.visit_enumerable(vm, &|_| true, &mut |vm, key, value| target.set(vm, key, value))?;
+        source
+            .to_object(vm)?
+            .visit_enumerable(vm, &|_| true, &mut |vm, key, value| target.set_keyed(vm, key, value, true))?;
     }
     Ok(target.into())
 }
@@ -153,7 +155,7 @@ fn from_entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
         };
         let (key, value) = (entry.get(vm, 0u32)?, entry.get(vm, 1u32)?);
         let key = key.to_key(vm)?;
-        object.put(vm, key, Property::data(value, Attrs::ALL));
+        object.put_keyed(vm, key, value);
         Ok(())
     })?;
     Ok(object.into())
