@@ -46,7 +46,12 @@ fn make_prototype(vm: &mut Vm, parent: Option<Object>) -> Object {
 }
 
 fn make_thrower(vm: &mut Vm, parent: Option<Object>) -> Object {
-    static THROWER: NativeSpec = NativeSpec::new("", 0, |vm, _| {
+    static THROWER: NativeSpec = NativeSpec::new("", 0, |vm, args| {
+        // Old code reads `caller` and `arguments` from sloppy functions, and expects no error.
+        let code = args.this().as_object().and_then(Object::as_closure).map(|closure| closure.code);
+        if code.is_some_and(|code| code.is_constructor && !code.info.strict) {
+            return Ok(Value::UNDEFINED);
+        }
         throw!(
             vm,
             TypeError,
@@ -156,7 +161,8 @@ fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
             let text = info.source.slice(Span { start: info.range.start, end: info.range.end });
             return Ok(vm.string(&text).into());
         }
-        None => function.native_spec().map_or("", |spec| spec.name).into(),
+        // The text must parse as a function, which it would not with a name such as `get $&`.
+        None => function.native_spec().map(|spec| spec.name).filter(|name| !name.contains('$')).unwrap_or("").into(),
     };
     Ok(vm.string(&format!("function {name}() {{ [native code] }}")).into())
 }

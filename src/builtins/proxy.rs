@@ -194,6 +194,11 @@ fn call(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if result.is_object() { Ok(result) } else { Err(trap.broke(vm, "trap returned a non-object")) }
 }
 
+/// A prototype chain may lead back to a proxy. Were forwarding a tail call, that would never overflow the stack.
+fn forward<T>(result: T) -> T {
+    std::hint::black_box(result)
+}
+
 struct Traps;
 
 impl Exotic for Traps {
@@ -262,7 +267,7 @@ impl Exotic for Traps {
 
     fn has_property(&self, vm: &mut Vm, proxy: Object, key: PropertyKey) -> JsResult<bool> {
         let (target, trap) = Trap::find(vm, proxy, "has")?;
-        let Some(trap) = trap else { return target.has_property(vm, key) };
+        let Some(trap) = trap else { return forward(target.has_property(vm, key)) };
         if trap.call_keyed(vm, target, key, &[])?.to_boolean() {
             return Ok(true);
         }
@@ -272,14 +277,14 @@ impl Exotic for Traps {
 
     fn get(&self, vm: &mut Vm, proxy: Object, key: PropertyKey, receiver: Value) -> JsResult<Value> {
         let (target, trap) = Trap::find(vm, proxy, "get")?;
-        let Some(trap) = trap else { return target.get_for(vm, key, receiver) };
+        let Some(trap) = trap else { return forward(target.get_for(vm, key, receiver)) };
         let value = trap.call_keyed(vm, target, key, &[receiver])?;
         trap.check_value(vm, target, key, value, true).map(|()| value)
     }
 
     fn set(&self, vm: &mut Vm, proxy: Object, key: PropertyKey, value: Value, receiver: Value) -> JsResult<bool> {
         let (target, trap) = Trap::find(vm, proxy, "set")?;
-        let Some(trap) = trap else { return target.set_for(vm, key, value, receiver) };
+        let Some(trap) = trap else { return forward(target.set_for(vm, key, value, receiver)) };
         if !trap.call_keyed(vm, target, key, &[value, receiver])?.to_boolean() {
             return Ok(false);
         }

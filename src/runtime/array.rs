@@ -6,9 +6,6 @@ use super::{
 };
 use crate::{class, throw, traced};
 
-/// `new Array(n)` and `length = n` allocate elements up to this length.
-const MAX_PREALLOCATED: usize = MAX_DENSE_LENGTH / 4;
-
 traced! {
     /// All zeros for a new array.
     #[derive(Default)]
@@ -119,7 +116,7 @@ impl Object {
     /// Returns false if an element that cannot be deleted stopped the array from getting this short.
     fn set_array_length(self, vm: &mut Vm, length: u32) -> bool {
         if !self.is_sparse() && !self.elements_kind().has(ElementsKind::SEALED) {
-            let limit = MAX_PREALLOCATED.min(vm.heap.limit() / 16).max(self.element_storage().len());
+            let limit = vm.max_preallocated().max(self.element_storage().len());
             if length as usize <= limit {
                 self.resize_dense(vm, length as usize);
                 return true;
@@ -138,6 +135,12 @@ impl Object {
 }
 
 impl Vm {
+    /// How many elements are allocated at once for an array whose length a script has merely stated.
+    #[inline]
+    pub fn max_preallocated(&self) -> usize {
+        (MAX_DENSE_LENGTH / 4).min(self.heap.limit() / 16)
+    }
+
     /// An array of these values or holes.
     #[inline]
     pub fn new_array(&mut self, values: &[Value]) -> Object {

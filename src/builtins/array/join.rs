@@ -34,7 +34,11 @@ fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale:
             }
             (None, None) => text.push_units(element.to_string(vm)?.units(vm)),
             (Some(arguments), _) => {
-                text.push_units(element.invoke(vm, "toLocaleString", arguments)?.to_string(vm)?.units(vm));
+                // Without Intl, the standard lets a script's own method see no arguments.
+                let method = element.get(vm, "toLocaleString")?;
+                let arguments =
+                    if method.as_object().and_then(Object::native_spec).is_some() { arguments } else { &[] };
+                text.push_units(vm.call(method, element, arguments)?.to_string(vm)?.units(vm));
             }
         }
         vm.check_string_length(text.len())?;

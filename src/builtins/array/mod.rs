@@ -230,12 +230,10 @@ fn check_length(vm: &mut Vm, length: u64) -> JsResult<u64> {
 
 /// An empty array that is going to be filled to this length.
 fn reserve(vm: &mut Vm, length: u64) -> JsResult<Object> {
-    /// Longer arrays grow as they are filled, since the length that an object claims may be far from the truth.
-    const LIMIT: u64 = 1 << 20;
     if length > u32::MAX.into() {
         throw!(vm, RangeError, "Invalid array length");
     }
-    Ok(vm.new_array_with_capacity(length.min(LIMIT) as usize))
+    Ok(vm.new_array_with_capacity(if length as usize <= vm.max_preallocated() { length as usize } else { 0 }))
 }
 
 /// The start and the number of the elements that `splice` or `toSpliced` removes.

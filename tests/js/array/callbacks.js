@@ -21,7 +21,7 @@ console.log(growing.map((value) => growing.push(value)).join(), growing.length);
 console.log(Array.from({ length: 3 }, (_, index) => index * 2).join(), [1, , 3].map(String).hasOwnProperty(1));
 console.log([].reduce(() => 1, undefined), [, 5].reduce(() => 1), ["a", "b"].reduceRight((a, b) => a + b));
 
-for (const misuse of [() => [].reduce(() => 0), () => [].forEach(3), () => map.call(null)]) {
+for (const misuse of [() => [].reduce(() => 0), () => [].forEach(), () => map.call(null)]) {
   try {
     misuse();
   } catch (error) {
