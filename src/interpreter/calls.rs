@@ -23,7 +23,7 @@ pub(super) fn may_enter(vm: &Vm, frame: Frame, code: &Code) -> bool {
 
 /// The safepoint and stack check at a function's entry, while its caller is the published frame.
 #[inline(always)]
-pub(super) fn check_entry(vm: &mut Vm, frame: Frame, code: &Code) -> JsResult<()> {
+pub fn check_entry(vm: &mut Vm, frame: Frame, code: &Code) -> JsResult<()> {
     if may_enter(vm, frame, code) {
         return Ok(());
     }

@@ -9,6 +9,6 @@ mod fast;
 mod language;
 mod slow;
 
-pub use calls::{call_from_trace, resume, run};
+pub use calls::{call_from_trace, check_entry, resume, run};
 pub use dispatch::{finish, step};
 pub use slow::{execute_slowly, test_slowly};

@@ -4,7 +4,7 @@ use super::calls::{blame_subject, check_callee};
 use super::language;
 use crate::bytecode::{BinaryOp, Op, Reg, Right};
 use crate::runtime::{
-    Cached, Enumeration, Frame, Instr, IteratorRecord, JsResult, Link, List, Scope, Seen, Value, Vm, WellKnown,
+    Enumeration, Frame, Instr, IteratorRecord, JsResult, Link, List, Scope, Seen, Value, Vm, WellKnown,
 };
 
 #[inline(always)]
@@ -44,14 +44,6 @@ fn write_variable(vm: &mut Vm, instr: &Instr, scope: &Scope, slot: u32, value: V
 
 fn iterator_in(frame: Frame, state: Reg) -> IteratorRecord {
     IteratorRecord { iterator: frame.get(state), next: frame.get(state.plus(1)) }
-}
-
-/// Finishes a cached access by calling its getter or setter, if it has one.
-fn complete(vm: &mut Vm, access: Cached, this: Value, arguments: &[Value]) -> JsResult<Value> {
-    match access {
-        Cached::Done(value) => Ok(value),
-        Cached::Call(accessor) => vm.call(accessor, this, arguments),
-    }
 }
 
 /// Executes an instruction that neither jumps nor makes a plain call.
@@ -125,7 +117,7 @@ pub fn execute_slowly(vm: &mut Vm, frame: Frame, instr: &Instr) -> JsResult<()> 
         | Op::GetMethod { dst, object, site: id } => {
             let object = get(object);
             let access = vm.get_cached(site(id), object)?;
-            let value = complete(vm, access, object, &[])?;
+            let value = access.complete(vm, object, &[])?;
             if let Op::GetMethod { .. } = instr.op {
                 frame.set(dst.plus(1), object);
             }
@@ -133,7 +125,7 @@ pub fn execute_slowly(vm: &mut Vm, frame: Frame, instr: &Instr) -> JsResult<()> 
         }
         Op::SetProperty { strict, object, src, site: id } => {
             let access = vm.set_cached(site(id), get(object), get(src), strict, false)?;
-            return complete(vm, access, get(object), &[get(src)]).map(drop);
+            return access.complete(vm, get(object), &[get(src)]).map(drop);
         }
         Op::DefineProperty { object, src, site: id } => {
             return vm.set_cached(site(id), get(object), get(src), true, true).map(drop);

@@ -143,6 +143,17 @@ pub enum Cached {
     Call(Value),
 }
 
+impl Cached {
+    /// Finishes the access by calling its getter or setter, if it has one.
+    #[inline]
+    pub fn complete(self, vm: &mut Vm, this: Value, arguments: &[Value]) -> JsResult<Value> {
+        match self {
+            Cached::Done(value) => Ok(value),
+            Cached::Call(accessor) => vm.call(accessor, this, arguments),
+        }
+    }
+}
+
 /// The id of the value's shape, or for a primitive one that stands for its type.
 #[inline(always)]
 fn shape_id(value: Value) -> u32 {

@@ -224,7 +224,7 @@ impl Code {
 
 impl Vm {
     /// The hole, for a constant that is not a primitive.
-    pub(super) fn primitive_constant(&mut self, constant: &Constant) -> Value {
+    pub fn primitive_constant(&mut self, constant: &Constant) -> Value {
         match constant {
             Constant::Undefined => Value::UNDEFINED,
             Constant::Null => Value::NULL,

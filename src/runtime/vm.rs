@@ -332,7 +332,7 @@ impl Drop for Vm {
 }
 
 #[inline(always)]
-pub(super) fn stack_pointer() -> usize {
+pub fn stack_pointer() -> usize {
     let pointer;
     // SAFETY: this only reads a register.
     unsafe { std::arch::asm!("mov {}, rsp", out(reg) pointer, options(nomem, nostack, preserves_flags)) };

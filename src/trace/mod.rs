@@ -1,12 +1,127 @@
 //! The tracing JIT.
+//!
+//! The `monitor` hears of hot anchors and starts the recorder, which keeps each trace as straight-line LIR together
+//! with what it does to the frame's slots. `assemble` joins kept traces into a graph: one new trace at a time, and the
+//! whole tree once that stays hot. A side `exit` restores the interpreter's state, and may grow a branch.
 
+mod assemble;
+mod compile;
+mod exit;
+mod helpers;
+mod layout;
+mod monitor;
 mod options;
+mod record;
+mod report;
+mod slots;
+mod tree;
 
-use crate::runtime::Vm;
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
 pub use options::Options;
+use report::Counters;
+use tree::{Anchor, Tree};
 
-pub fn install(_: &mut Vm, _: Options) {}
+use crate::codegen::Backend;
+use crate::codegen::lir::Builder;
+use crate::heap::{Trace, Tracer};
+use crate::runtime::{FastMap, Monitor, Vm};
 
-pub fn statistics(_: &mut Vm) -> String {
-    String::new()
+/// All of a VM's JIT. Recording and native code run scripts, which come back here, so no borrow is held across them.
+struct Jit {
+    options: Options,
+    backend: RefCell<Backend>,
+    /// By the address of the anchor's instruction, plus one for a function's entry.
+    anchors: RefCell<FastMap<usize, Rc<Anchor>>>,
+    /// By id. A dead tree stays until nothing can be running it.
+    trees: RefCell<FastMap<u32, Rc<Tree>>>,
+    dead_trees: RefCell<Vec<u32>>,
+    next_tree: Cell<u32>,
+    /// By the back end's unit id.
+    units: RefCell<Vec<Option<Rc<compile::Unit>>>>,
+    /// The entry of functions that have no tree, once it has been compiled.
+    interpreter_entry: Cell<usize>,
+    /// What an exit has left for the caller of its trace.
+    pending: Cell<Option<exit::Pending>>,
+    /// How many traces and recordings are under way.
+    depth: Cell<u32>,
+    /// The system has refused executable memory.
+    is_refused: Cell<bool>,
+    spare_builders: RefCell<Vec<Builder>>,
+    spare_values: Cell<Vec<u64>>,
+    counters: Counters,
+}
+
+impl Jit {
+    /// The VM's JIT, which must have been installed.
+    #[inline]
+    fn of<'a>(vm: &Vm) -> &'a Jit {
+        let monitor = vm.monitor.as_ref().expect("the JIT is installed");
+        // SAFETY: `install` put this pointer there, and the VM owns its target.
+        unsafe { &*monitor.data.cast() }
+    }
+
+    fn take_builder(&self) -> Builder {
+        self.spare_builders
+            .borrow_mut()
+            .pop()
+            .unwrap_or_else(|| Builder::new(layout::LAYOUT.boxing, self.options.filters()))
+    }
+
+    fn return_builder(&self, builder: Builder) {
+        self.spare_builders.borrow_mut().push(builder);
+    }
+}
+
+#[derive(Default)]
+struct Owner(Option<Rc<Jit>>);
+
+/// Whatever the JIT refers to is tenured when it does, so a minor collection need not look.
+impl Trace for Owner {
+    fn trace(&self, tracer: &mut Tracer) {
+        if let Some(jit) = self.0.as_ref().filter(|_| tracer.is_major()) {
+            jit.anchors.borrow().values().for_each(|anchor| anchor.code.trace(tracer));
+            jit.trees.borrow().values().for_each(|tree| tree.roots.trace(tracer));
+        }
+    }
+}
+
+/// Gives a VM that has run nothing yet a JIT, if its configuration allows one.
+pub fn install(vm: &mut Vm, options: Options) {
+    vm.config.statistics |= options.stats;
+    let jit = Rc::new(Jit {
+        backend: Backend::new(&layout::LAYOUT, exit::handle, options.backend()).into(),
+        anchors: RefCell::default(),
+        trees: RefCell::default(),
+        dead_trees: RefCell::default(),
+        next_tree: 1.into(),
+        units: RefCell::default(),
+        interpreter_entry: 0.into(),
+        pending: None.into(),
+        depth: 0.into(),
+        is_refused: false.into(),
+        spare_builders: RefCell::default(),
+        spare_values: Cell::default(),
+        counters: Counters::new(options.stats),
+        options,
+    });
+    vm.monitor = vm.config.jit.then(|| Monitor {
+        hot_loop: monitor::hot_loop,
+        hot_function: monitor::hot_function,
+        invalidate: monitor::invalidate,
+        loop_threshold: jit.options.hot_loop - 1,
+        function_threshold: jit.options.hot_call - 1,
+        data: Rc::as_ptr(&jit).cast_mut().cast(),
+    });
+    vm.state::<Owner>().0 = Some(jit);
+}
+
+/// The line that `--jit-stats` prints.
+pub fn statistics(vm: &mut Vm) -> String {
+    let jit = vm.state::<Owner>().0.clone();
+    match jit {
+        Some(jit) => jit.counters.to_json(&vm.statistics),
+        None => Counters::new(false).to_json(&vm.statistics),
+    }
 }

@@ -2,6 +2,10 @@
 
 use std::fmt::Write;
 
+use crate::codegen::lir::Filters;
+use crate::codegen::opt::{self, Pass, Passes};
+use crate::codegen::{self, Features};
+
 macro_rules! thresholds {
     ($($field:ident $name:literal = $default:literal, eager $eager:literal: $help:literal;)*) => {
         #[derive(Clone, Debug)]
@@ -39,7 +43,7 @@ thresholds! {
     hot_exit "hot-exit" = 8, eager 1: "times a side exit is taken before it grows a branch trace";
     hot_fuse "hot-fuse" = 20000, eager 4: "traces entered before a tree is fused";
     back_off "back-off" = 16, eager 1: "visits to wait after a failed recording, doubled each time";
-    max_attempts "max-attempts" = 8, eager 8: "failed recordings and invalidations before an anchor is blacklisted";
+    max_attempts "max-attempts" = 8, eager 8: "failed recordings before an anchor is blacklisted";
     max_peers "max-peers" = 4, eager 4: "trees for one anchor; the last has no typemap";
     max_branches "max-branches" = 2, eager 2: "branch traces in a tree before traces end at joins";
     max_trace "max-trace" = 1500, eager 1500: "bytecodes in a trace before it is cut and linked";
@@ -52,10 +56,23 @@ const SWITCHES: &[(&str, &str)] = &[
     ("inline", "inline calls"),
     ("specialize", "record more than generic calls to the interpreter's slow paths"),
     ("fuse", "compile hot trees again as one graph"),
+    ("fold", "forward filter: operations on constants"),
+    ("algebra", "forward filter: identities and strength reduction"),
+    ("narrow", "forward filter: doubles that int32s can stand for"),
+    ("cse", "forward filter: common subexpressions"),
+    ("facts", "forward filter: ranges and types known from guards"),
+    ("memory", "forward filter: repeated loads and stores"),
+    ("dead-code", "backward filter: unused instructions"),
+    ("dead-stores", "backward filter: stores that are overwritten"),
+    ("sse4.1", "processor feature"),
+    ("avx", "processor feature"),
+    ("avx2", "processor feature"),
+    ("bmi2", "processor feature"),
+    ("lzcnt", "processor feature"),
 ];
 
 fn switches() -> impl Iterator<Item = (&'static str, &'static str)> {
-    SWITCHES.iter().copied()
+    SWITCHES.iter().copied().chain(Pass::ALL.iter().map(|pass| (pass.name(), "pass over fused trees")))
 }
 
 impl Options {
@@ -82,6 +99,34 @@ impl Options {
 
     pub fn is_enabled(&self, switch: &str) -> bool {
         !self.disabled.iter().any(|disabled| disabled == switch)
+    }
+
+    pub(super) fn filters(&self) -> Filters {
+        let [fold, algebra, narrow, cse, facts, memory] =
+            ["fold", "algebra", "narrow", "cse", "facts", "memory"].map(|name| self.is_enabled(name));
+        Filters { fold, algebra, narrow, cse, facts, memory }
+    }
+
+    fn features(&self) -> Features {
+        let [sse41, avx, avx2, bmi2, lzcnt] =
+            ["sse4.1", "avx", "avx2", "bmi2", "lzcnt"].map(|name| self.is_enabled(name));
+        Features { sse41, avx, avx2, bmi2, lzcnt }
+    }
+
+    pub(super) fn backend(&self) -> codegen::Options {
+        let (dead_code, dead_stores) = (self.is_enabled("dead-code"), self.is_enabled("dead-stores"));
+        codegen::Options {
+            features: self.features(),
+            dead_code,
+            dead_stores,
+            cache_bytes: self.code_size as usize * 1024,
+        }
+    }
+
+    pub(super) fn optimizer(&self) -> opt::Settings {
+        let passes =
+            Pass::ALL.iter().copied().filter(|pass| !self.is_enabled(pass.name())).fold(Passes::ALL, Passes::without);
+        opt::Settings { passes, features: self.features().available() }
     }
 
     pub fn help() -> String {

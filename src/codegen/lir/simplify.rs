@@ -51,7 +51,8 @@ impl Builder {
             (Op::WrapToI32 | Op::FloatToI32 | Op::FloatToI64, Op::FTrunc) => self.unary(op, x),
             (Op::WrapToI32 | Op::FloatToI32 | Op::FloatToI64, Op::Canonicalize) => self.unary(op, x),
 
-            (Op::Box(kind), Op::Unbox(from)) if kind == from => x,
+            // Where no guard has shown the kind, the box is all that tells it.
+            (Op::Box(kind), Op::Unbox(from)) if kind == from && self.known_kind(x, kind) == Some(true) => x,
             (Op::Box(Kind::Wide), _) if self.range(a).within(Range::I32) => {
                 let small = self.unary(Op::Truncate, a);
                 self.boxed(Kind::Int32, small)

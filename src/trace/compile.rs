@@ -1,0 +1,148 @@
+//! From kept traces to installed code, and back to free memory.
+
+use std::rc::Rc;
+
+use super::assemble::{Assembler, Stubs};
+use super::report::{Phase, add};
+use super::slots::Slots;
+use super::tree::{End, Trace, Tree};
+use super::{Jit, helpers};
+use crate::codegen::lir::{Builder, Graph, Val};
+use crate::codegen::{Entry, Error, ExitId, UnitId, opt};
+use crate::runtime::Vm;
+
+/// What the exit handler must know of a compiled graph.
+pub struct Unit {
+    pub tree: Rc<Tree>,
+    pub stubs: Stubs,
+}
+
+impl Jit {
+    fn emit(&self, graph: &Graph, entry: Entry, title: std::fmt::Arguments) -> Result<(UnitId, usize), Error> {
+        if self.options.print_lir {
+            eprintln!("; {title}\n{graph}");
+        }
+        let mut backend = self.backend.borrow_mut();
+        let unit = backend.compile(graph, entry)?;
+        add(&self.counters.code_bytes, backend.code(unit).len());
+        Ok((unit, backend.code(unit).start))
+    }
+
+    /// Compiles a graph of the tree's, and gives the address of its code.
+    fn add_unit(&self, tree: &Rc<Tree>, graph: &Graph, stubs: Stubs, entry: Entry, what: &str) -> Result<usize, Error> {
+        let (id, start) = self.emit(graph, entry, format_args!("{what} of tree {}", tree.id))?;
+        let mut units = self.units.borrow_mut();
+        if units.len() <= id.0 as usize {
+            units.resize(id.0 as usize + 1, None);
+        }
+        units[id.0 as usize] = Some(Rc::new(Unit { tree: tree.clone(), stubs }));
+        tree.units.borrow_mut().push(id);
+        Ok(start)
+    }
+
+    /// Runs the compilations of `work` and installs them with one change of protection. Failure ends the tree.
+    fn build<R>(&self, vm: &mut Vm, tree: &Rc<Tree>, work: impl FnOnce(&mut Builder) -> Result<R, Error>) -> Option<R> {
+        let mut builder = self.take_builder();
+        let result = self.counters.during(Phase::Compile, || {
+            self.ensure_interpreter_entry(&mut builder)?;
+            let result = work(&mut builder);
+            self.backend.borrow_mut().install().and(result)
+        });
+        self.return_builder(builder);
+        match result {
+            Ok(_) => {}
+            Err(Error::TooLarge) => self.abandon(tree, "its code needs too large a frame"),
+            Err(Error::Full) => self.discard_all(vm, "the code cache is full"),
+            Err(Error::Refused) => {
+                self.is_refused.set(true);
+                self.discard_all(vm, "the system refuses executable memory");
+            }
+        }
+        result.ok()
+    }
+
+    fn ensure_interpreter_entry(&self, builder: &mut Builder) -> Result<(), Error> {
+        if self.interpreter_entry.get() == 0 {
+            builder.begin(&[]);
+            let result = builder.call(&helpers::INTERPRET, &[Val::CONTEXT, Val::FRAME]);
+            builder.ret(result);
+            self.interpreter_entry
+                .set(self.emit(builder.graph(), Entry::Function, format_args!("entry to the interpreter"))?.1);
+        }
+        Ok(())
+    }
+
+    /// Compiles the new joins that a trace leads to, the last first, so that each can jump straight to the next.
+    fn compile_joins(&self, tree: &Rc<Tree>, builder: &mut Builder, trace: &Rc<Trace>) -> Result<(), Error> {
+        let following = |trace: &Rc<Trace>| match &trace.end {
+            End::Join(join) if join.entry.get() == 0 => Some(join.clone()),
+            _ => None,
+        };
+        let joins: Vec<Rc<Trace>> = std::iter::successors(following(trace), following).collect();
+        for join in joins.iter().rev() {
+            builder.begin(&[]);
+            let stubs = Assembler::new(self, tree, builder, false).from(join, Slots::default());
+            join.entry.set(self.add_unit(tree, builder.graph(), stubs, Entry::Function, "join")?);
+        }
+        Ok(())
+    }
+
+    /// Compiles a new tree, and gives its entry.
+    pub fn compile_trunk(&self, vm: &mut Vm, tree: &Rc<Tree>, trunk: &Rc<Trace>) -> Option<usize> {
+        self.build(vm, tree, |builder| {
+            self.compile_joins(tree, builder, trunk)?;
+            builder.begin(&[]);
+            let stubs = Assembler::new(self, tree, builder, false).root();
+            self.add_unit(tree, builder.graph(), stubs, Entry::Function, "trunk")
+        })
+    }
+
+    /// Compiles a branch trace for where one exit leaves its values, and patches the exit to jump to it.
+    pub fn stitch(&self, vm: &mut Vm, unit: &Unit, exit: ExitId, branch: &Rc<Trace>) {
+        self.build(vm, &unit.tree, |builder| {
+            self.compile_joins(&unit.tree, builder, branch)?;
+            let (mut values, mut slots) = (Vec::new(), Slots::default());
+            let stub = &unit.stubs.stubs[self.backend.borrow().client_id(exit) as usize];
+            self.backend.borrow().begin_at_exit(exit, builder, &mut values);
+            unit.stubs.slots[stub.slots.clone()]
+                .iter()
+                .zip(values)
+                .for_each(|(&slot, value)| slots.put(slot, value, true));
+            let mut assembler = Assembler::new(self, &unit.tree, builder, false);
+            assembler.count(stub.trace.exits[stub.index as usize].executed);
+            let stubs = assembler.from(branch, slots);
+            self.add_unit(&unit.tree, builder.graph(), stubs, Entry::Attached(exit), "branch")
+        });
+    }
+
+    /// Compiles all of a tree's traces again as one graph, with the costly passes.
+    pub fn fuse(&self, vm: &mut Vm, tree: &Rc<Tree>) {
+        let fused = self.build(vm, tree, |builder| {
+            builder.begin(&[]);
+            let stubs = Assembler::new(self, tree, builder, true).root();
+            let (graph, report) = opt::optimize(builder.take_graph(), builder, self.options.optimizer());
+            Ok((self.add_unit(tree, &graph, stubs, Entry::Function, "fusion")?, report))
+        });
+        let Some((entry, report)) = fused else { return };
+        if tree.anchor.entry().get() == tree.entry.replace(entry) {
+            tree.anchor.entry().set(entry);
+        }
+        add(&self.counters.fused, 1);
+        add(&self.counters.vectorized, report.vectorized());
+        self.log("fuse", tree.anchor.line(), format_args!("tree {}, {} instructions", tree.id, tree.size.get()));
+        for outcome in &report.loops {
+            self.log("fuse", tree.anchor.line(), format_args!("tree {} {outcome}", tree.id));
+        }
+    }
+
+    /// Frees the trees that have died. Nothing of the JIT's may be running.
+    pub fn free_dead_trees(&self) {
+        for id in self.dead_trees.take() {
+            let units = self.trees.borrow_mut().remove(&id).map(|tree| tree.units.take());
+            for unit in units.unwrap_or_default() {
+                self.backend.borrow_mut().free(unit);
+                self.units.borrow_mut()[unit.0 as usize] = None;
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The functions that generated code calls, each with its signature and effects.
+//!
+//! One that may run a script takes the tree's frame and a site, which it publishes, and gives zero if it throws.
+
+use super::layout::{CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, LENGTH, STRING};
+use super::report::Phase;
+use crate::bytecode::{BinaryOp, Op};
+use crate::codegen::lir::Type::{F64, I32, I64, Void};
+use crate::codegen::lir::{Effects, Helper};
+use crate::heap::Gc;
+use crate::interpreter;
+use crate::runtime::{
+    Args, CellKind, Code, ElementsKind, Frame, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object, Position,
+    Shape, Site, TraceSite, Value, Vm,
+};
+
+pub struct CallSite {
+    pub frames: TraceSite,
+    /// The instruction, and where its frame is.
+    pub instr: *const Instr,
+    pub base: usize,
+}
+
+impl CallSite {
+    #[inline(always)]
+    fn publish(&self, vm: &mut Vm, tree_frame: Frame) -> (Frame, &Instr) {
+        (vm.frame, vm.position) = (tree_frame, Position::on_trace(&self.frames));
+        // SAFETY: the tree keeps the instruction's code alive.
+        (tree_frame.plus(self.base), unsafe { &*self.instr })
+    }
+}
+
+fn bits(result: JsResult<Value>) -> u64 {
+    result.map_or(0, Value::bits)
+}
+
+fn status(result: JsResult<()>) -> u64 {
+    result.is_ok().into()
+}
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $constant:ident: $effects:expr, ($($lir:ident),*) -> $result:ident
+        fn $name:ident($($parameter:ident: $type:ty),*) $(-> $output:ty)? $body:block)*) => {$(
+        $(#[$doc])*
+        pub static $constant: Helper = {
+            extern "C" fn $name($($parameter: $type),*) $(-> $output)? $body
+            Helper { name: stringify!($name), address: $name as *const (), params: &[$($lir),*], result: $result, effects: $effects }
+        };
+    )*};
+}
+
+helpers! {
+    /// Stands in for the tree of a function that has none.
+    INTERPRET: Effects::Anything, (I64, I64) -> I64
+    fn interpret(vm: &mut Vm, frame: Frame) -> u64 {
+        (vm.frame, vm.position) = frame.caller();
+        let is_ready = vm.check_native_stack().and_then(|()| Code::prepare(frame.code(), vm));
+        bits(is_ready.and_then(|()| super::Jit::of(vm).counters.during(Phase::Interpret, || interpreter::run(vm, frame))))
+    }
+
+    /// The generic recording of any instruction.
+    EXECUTE: Effects::Anything, (I64, I64, I64) -> I64
+    fn execute(vm: &mut Vm, frame: Frame, site: &CallSite) -> u64 {
+        let (frame, instr) = site.publish(vm, frame);
+        status(interpreter::execute_slowly(vm, frame, instr))
+    }
+
+    /// The generic recording of a jump: three if it is taken, and else two.
+    TEST: Effects::Anything, (I64, I64, I64) -> I64
+    fn test(vm: &mut Vm, frame: Frame, site: &CallSite) -> u64 {
+        let (frame, instr) = site.publish(vm, frame);
+        interpreter::test_slowly(vm, frame, instr).map_or(0, |taken| 2 + u64::from(taken))
+    }
+
+    /// Calls whatever is in the frame that the link describes.
+    CALL: Effects::Anything, (I64, I64, I64, I64) -> I64
+    fn call(vm: &mut Vm, frame: Frame, site: &CallSite, link: Link) -> u64 {
+        site.publish(vm, frame);
+        bits(interpreter::call_from_trace(vm, frame.plus(link.distance()), link.argc(), link.has(Link::CONSTRUCT)))
+    }
+
+    /// Likewise, for a callee that is known to be a native.
+    CALL_NATIVE: Effects::Anything, (I64, I64, I64, I64) -> I64
+    fn call_native(vm: &mut Vm, frame: Frame, site: &CallSite, link: Link) -> u64 {
+        site.publish(vm, frame);
+        bits(vm.call_native(Args::new(frame.plus(link.distance()), link)))
+    }
+
+    GET_PROPERTY: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
+    fn get_property(vm: &mut Vm, frame: Frame, site: &CallSite, cache: &Site, object: Value) -> u64 {
+        site.publish(vm, frame);
+        bits(vm.get_cached(cache, object).and_then(|access| access.complete(vm, object, &[])))
+    }
+
+    SET_PROPERTY: Effects::Anything, (I64, I64, I64, I64, I64, I64) -> I64
+    fn set_property(vm: &mut Vm, frame: Frame, site: &CallSite, cache: &Site, object: Value, value: Value) -> u64 {
+        let op = site.publish(vm, frame).1.op;
+        let (strict, define) = (!matches!(op, Op::SetProperty { strict: false, .. }), matches!(op, Op::DefineProperty { .. }));
+        bits(vm.set_cached(cache, object, value, strict, define).and_then(|access| access.complete(vm, object, &[value])))
+    }
+
+    GET_ELEMENT: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
+    fn get_element(vm: &mut Vm, frame: Frame, site: &CallSite, object: Value, key: Value) -> u64 {
+        site.publish(vm, frame);
+        bits(vm.get_element(object, key))
+    }
+
+    SET_ELEMENT: Effects::Anything, (I64, I64, I64, I64, I64, I64) -> I64
+    fn set_element(vm: &mut Vm, frame: Frame, site: &CallSite, object: Value, key: Value, value: Value) -> u64 {
+        let strict = matches!(site.publish(vm, frame).1.op, Op::SetElement { strict: true, .. });
+        status(vm.set_element(object, key, value, strict))
+    }
+
+    BINARY: Effects::Anything, (I64, I64, I64, I32, I64, I64) -> I64
+    fn binary(vm: &mut Vm, frame: Frame, site: &CallSite, op: BinaryOp, a: Value, b: Value) -> u64 {
+        site.publish(vm, frame);
+        bits(vm.binary(op, a, b))
+    }
+
+    /// Zero if the result would be too long.
+    CONCAT: Effects::Writes(&[STRING]), (I64, I64, I64) -> I64
+    fn concat(vm: &mut Vm, a: JsString, b: JsString) -> u64 {
+        if a.len() + b.len() > MAX_STRING_LENGTH { 0 } else { bits(a.concat(vm, b).map(Value::from)) }
+    }
+
+    NUMBER_TO_STRING: Effects::Writes(&[STRING]), (I64, I64) -> I64
+    fn number_to_string(vm: &mut Vm, number: Value) -> u64 {
+        bits(number.to_string(vm).map(Value::from))
+    }
+
+    FLATTEN: Effects::Writes(&[STRING]), (I64, I64) -> Void
+    fn flatten(vm: &mut Vm, string: JsString) {
+        string.units(vm);
+    }
+
+    CHAR_STRING: Effects::Pure, (I64, I32) -> I64
+    fn char_string(vm: &mut Vm, unit: u32) -> JsString {
+        vm.char_string(unit as u16)
+    }
+
+    /// Flattening a rope changes nothing that a trace has already relied on, so these two count as pure.
+    STRICT_EQUALS: Effects::Pure, (I64, I64, I64) -> I32
+    fn strict_equals(vm: &mut Vm, a: Value, b: Value) -> u32 {
+        a.strict_equals(vm, b).into()
+    }
+
+    ORDER_STRINGS: Effects::Pure, (I64, I64, I64) -> I32
+    fn order_strings(vm: &mut Vm, a: JsString, b: JsString) -> i32 {
+        a.units(vm).cmp(&b.units(vm)) as i32
+    }
+
+    TO_BOOLEAN: Effects::Pure, (I64) -> I32
+    fn to_boolean(value: Value) -> u32 {
+        value.to_boolean().into()
+    }
+
+    TYPE_NAME: Effects::Pure, (I64) -> I32
+    fn type_name(value: Value) -> u32 {
+        value.type_name() as u32
+    }
+
+    /// Whether the prototype is among the value's ancestors, or two if an exotic object is in the way.
+    INHERITS: Effects::Reads, (I64, I64) -> I32
+    fn inherits(value: Value, prototype: Object) -> u32 {
+        for object in std::iter::successors(value.as_object(), |object| object.prototype()) {
+            if object.kind() == CellKind::Exotic {
+                return 2;
+            } else if object.prototype() == Some(prototype) {
+                return 1;
+            }
+        }
+        0
+    }
+
+    /// Adds a slot outside the object. The caller stores the value.
+    ADD_SLOT: Effects::Writes(&[super::layout::SHAPE, super::layout::SLOTS_POINTER]), (I64, I64, I64) -> Void
+    fn add_slot(vm: &mut Vm, object: Object, shape: Gc<Shape>) {
+        object.append_slot(&mut vm.heap, shape, Value::UNDEFINED);
+    }
+
+    /// Makes room for one more dense element of an object that is no prototype.
+    GROW_ELEMENTS: Effects::Writes(&[ELEMENTS_POINTER, CAPACITY, LENGTH, ELEMENT]), (I64, I64) -> Void
+    fn grow_elements(vm: &mut Vm, object: Object) {
+        object.reserve_dense(vm, 1);
+    }
+
+    WIDEN_ELEMENTS: Effects::Writes(&[ELEMENTS_KIND, ELEMENT]), (I64, I32) -> Void
+    fn widen_elements(object: Object, kind: u32) {
+        object.widen_elements(ElementsKind(kind as u8));
+    }
+
+    /// `new Array(length)`, for a length that is valid.
+    NEW_ARRAY: Effects::Writes(&[]), (I64, I32) -> I64
+    fn new_array(vm: &mut Vm, length: u32) -> u64 {
+        bits(vm.new_array_of_length(length.into(), None).map(Value::from))
+    }
+
+    CLAMP_TO_BYTE: Effects::Pure, (F64) -> I32
+    fn clamp_to_byte(number: f64) -> u32 {
+        crate::number::to_uint8_clamp(number).into()
+    }
+}
+
+/// These call the function whose address is their first operand.
+pub static UNARY_MATH: Helper =
+    Helper { name: "math", address: std::ptr::null(), params: &[F64], result: F64, effects: Effects::Pure };
+pub static BINARY_MATH: Helper =
+    Helper { name: "math", address: std::ptr::null(), params: &[F64, F64], result: F64, effects: Effects::Pure };

@@ -1,0 +1,131 @@
+//! Strings: concatenation, indexing and comparison.
+
+use super::{Operand, Recorder};
+use crate::bytecode::{BinaryOp, Reg, Right};
+use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
+use crate::runtime::{CellKind, JsString, MAX_STRING_LENGTH};
+use crate::trace::helpers;
+use crate::trace::layout::{CHARS, KIND, STRING, WORD};
+
+impl Recorder<'_> {
+    pub(super) fn string_length(&mut self, string: Operand) -> Val {
+        match string.seen.as_string() {
+            Some(seen) if self.is_constant(string) => self.b.i32(seen.len() as i32),
+            _ if self.known_char(string).is_some() => self.b.i32(1),
+            _ => self.b.load(Mem::U31, Alias::IMMUTABLE, string.val, JsString::LEN_OFFSET),
+        }
+    }
+
+    /// A string or a number as a string.
+    fn stringified(&mut self, value: Operand) -> Option<Val> {
+        if !value.seen.is_number() {
+            return self.guard_string(value).map(|_| value.val);
+        }
+        self.guard_is(Kind::Number, value.val, "not a number");
+        let string = self.b.call(&helpers::NUMBER_TO_STRING, &[Val::CONTEXT, value.val]);
+        Some(self.note_kind(string, CellKind::String))
+    }
+
+    pub(super) fn record_to_string(&mut self, dst: Reg, src: Reg) -> Option<()> {
+        let value = self.get(src);
+        self.stringified(value).map(|string| self.set(dst, string))
+    }
+
+    pub(super) fn record_concat(&mut self, op: BinaryOp, dst: Reg, a: Reg, b: Right) -> Option<()> {
+        let (a, b) = (self.get(a), self.right(b));
+        let is_short = |value: Operand| {
+            value.seen.is_number() || value.seen.as_string().is_some_and(|string| string.len() < MAX_STRING_LENGTH / 2)
+        };
+        // An increment converts its operand to a number instead.
+        if op != BinaryOp::Add || self.place.instr().op.as_binary().is_none() || !is_short(a) || !is_short(b) {
+            return None;
+        }
+        let operands = [Val::CONTEXT, self.stringified(a)?, self.stringified(b)?];
+        let result = self.b.call(&helpers::CONCAT, &operands);
+        self.guard_imm(Cond::Ne, result, 0, "too long a string");
+        self.note_kind(result, CellKind::String);
+        self.set(dst, result);
+        Some(())
+    }
+
+    /// Guards that the index is in range, or that it is not, as it is now. Gives the code unit in the first case.
+    pub(super) fn code_unit(&mut self, string: Operand, index: Operand) -> Option<Option<Val>> {
+        let seen = self.guard_string(string)?;
+        let (index, position) = self.index(index)?;
+        let length = self.string_length(string);
+        let is_in_range = self.b.cmp(Cond::ULt, index, length);
+        self.guard(is_in_range, position < seen.len(), "the end of the string");
+        if position >= seen.len() {
+            return Some(None);
+        }
+        let data = if self.is_constant(string) {
+            let data = crate::with_units!(seen.units(self.vm), |units| units.as_ptr() as u64);
+            self.b.u64(data)
+        } else {
+            if seen.is_rope() || self.retries > 0 {
+                self.b.call(&helpers::FLATTEN, &[Val::CONTEXT, string.val]);
+            }
+            let flags = self.b.load(Mem::U8, STRING, string.val, KIND + 1);
+            let form = self.b.binary_imm(Op::And, flags, (JsString::ROPE | JsString::WIDE).into());
+            self.guard_imm(Cond::Eq, form, seen.is_wide().into(), "a rope, or another width");
+            self.b.load(Mem::I64, STRING, string.val, JsString::DATA_OFFSET)
+        };
+        Some(Some(self.b.load_element(
+            if seen.is_wide() { Mem::U16 } else { Mem::U8 },
+            Alias::IMMUTABLE,
+            data,
+            index,
+            0,
+        )))
+    }
+
+    /// The string of one code unit.
+    pub(super) fn char_string(&mut self, unit: Val) -> Val {
+        let string = if self.b.range(unit).hi <= 0xFF {
+            (0..=0xFF).for_each(|unit| _ = self.vm.char_string(unit));
+            self.b.load_element(Mem::I64, Alias::IMMUTABLE, Val::CONTEXT, unit, CHARS)
+        } else {
+            self.b.call(&helpers::CHAR_STRING, &[Val::CONTEXT, unit])
+        };
+        self.draft.chars.push((string, unit));
+        self.note_kind(string, CellKind::String)
+    }
+
+    fn known_char(&mut self, string: Operand) -> Option<Val> {
+        if let Some(seen) = string.seen.as_string().filter(|seen| seen.len() == 1 && self.is_constant(string)) {
+            let unit = seen.units(self.vm).at(0);
+            return Some(self.b.i32(unit.into()));
+        }
+        self.draft.chars.iter().rev().find(|known| known.0 == string.val).map(|known| known.1)
+    }
+
+    pub(super) fn compare_strings(&mut self, cond: Cond, a: Operand, b: Operand) -> Option<Val> {
+        if let (Some(a), Some(b)) = (self.known_char(a), self.known_char(b)) {
+            return Some(self.b.cmp(cond, a, b));
+        }
+        let seen = [self.guard_string(a)?, self.guard_string(b)?];
+        if !matches!(cond, Cond::Eq | Cond::Ne) {
+            let order = self.b.call(&helpers::ORDER_STRINGS, &[Val::CONTEXT, a.val, b.val]);
+            return Some(self.b.binary_imm(Op::Cmp(cond), order, 0));
+        }
+        if let Some(other) =
+            [(a, seen[1], b), (b, seen[0], a)].into_iter().find(|row| row.1.is_empty() && self.is_constant(row.2))
+        {
+            let length = self.string_length(other.0);
+            return Some(self.b.binary_imm(Op::Cmp(cond), length, 0));
+        }
+        if self.retries == 0 && seen.iter().all(|string| string.known_key().is_some()) {
+            let [a, b] = [(a, seen[0]), (b, seen[1])].map(|(string, seen)| {
+                if self.is_constant(string) {
+                    return self.b.i32(seen.0.header().word.get() as i32);
+                }
+                let atom = self.b.load(Mem::I32, STRING, string.val, WORD);
+                self.guard_imm(Cond::Ne, atom, 0, "a string that is not interned");
+                atom
+            });
+            return Some(self.b.cmp(cond, a, b));
+        }
+        let is_equal = self.b.call(&helpers::STRICT_EQUALS, &[Val::CONTEXT, a.val, b.val]);
+        Some(self.b.binary_imm(Op::Cmp(cond.negated()), is_equal, 0))
+    }
+}
