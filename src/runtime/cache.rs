@@ -176,7 +176,7 @@ impl Vm {
         };
         let mut next = match receiver.unpack() {
             Unpacked::Object(object) => {
-                if is_special(self, object) {
+                if is_special(self, object) && !object.has_initialized_export(key) {
                     return None;
                 }
                 let found = object.find(self, key);
@@ -321,7 +321,7 @@ impl Vm {
 
     /// As [`Vm::resolve`], for a store that succeeds and need not be reported.
     pub fn resolve_store(&mut self, object: Object, key: PropertyKey, define: bool) -> Option<Store> {
-        let found = self.resolve(object.into(), key)?;
+        let found = self.resolve(object.into(), key).filter(|_| !object.has_initialized_export(key))?;
         let attrs = match found {
             Found::Own(slot) | Found::Inherited(_, slot) => slot.attrs,
             Found::Absent => Attrs::ALL,

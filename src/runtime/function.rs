@@ -201,8 +201,11 @@ impl Vm {
 
     /// A built-in function of the current realm that closes over `data`.
     pub fn new_native(&mut self, spec: &'static NativeSpec, data: [Value; 2]) -> Object {
-        let prototype = self.intrinsic(Intrinsic::FunctionPrototype);
-        let shape = unrealized_shape::<Native>(self, Some(prototype));
+        let shape = self.realm_data().native_shape.unwrap_or_else(|| {
+            let prototype = self.intrinsic(Intrinsic::FunctionPrototype);
+            let shape = unrealized_shape::<Native>(self, Some(prototype));
+            *self.realm_data().native_shape.insert(shape)
+        });
         Object::with_slots(&mut self.heap, shape, Native { spec, realm: self.realm, data }, &[])
     }
 
@@ -230,16 +233,21 @@ impl Vm {
         while shape.slots_wanted.get() > shape.root.inline_slots {
             shape = Shape::initial(self, <()>::class(), prototype, shape.slots_wanted.get().into());
         }
-        if let Some(closure) = new_target.as_closure() {
-            new_target.watch(self);
-            let slot = new_target.find(self, self.names.prototype);
+        self.settle_instance_shape(new_target, shape);
+        Ok(shape)
+    }
+
+    /// Has a closure remember the shape of its instances, unless its `prototype` varies or is not theirs.
+    pub(super) fn settle_instance_shape(&mut self, function: Object, shape: Gc<Shape>) {
+        if let Some(closure) = function.as_closure() {
+            function.watch(self);
+            let slot = function.find(self, self.names.prototype);
             if slot.is_some_and(|slot| {
-                !slot.attrs.has(Attrs::VARYING) && new_target.slot(slot.index).get().as_object() == prototype
+                !slot.attrs.has(Attrs::VARYING) && function.slot(slot.index).get().as_object() == shape.root.prototype
             }) {
                 closure.instance_shape.set(Some(shape));
             }
         }
-        Ok(shape)
     }
 }
 

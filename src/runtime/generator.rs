@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use super::{
-    AsyncGenerator, AsyncGeneratorData, Coroutine, Instance, Intrinsic, JsResult, Object, Outcome, Pause, Promise,
-    Value, Vm,
+    AsyncGenerator, AsyncGeneratorData, Coroutine, Instance, Intrinsic, JsResult, Object, Outcome, Pause, Payload,
+    Promise, Shape, Value, Vm,
 };
 use crate::bytecode::ResumeMode;
 use crate::heap::Gc;
@@ -62,24 +62,36 @@ impl Generator {
 impl Vm {
     /// The coroutine for a call of a generator or async function. Its owner is what the caller receives.
     pub fn new_coroutine(&mut self, callee: Object) -> Gc<Coroutine> {
-        let code = callee.as_closure().expect("only closures run bytecode").code;
-        let coroutine = Coroutine::new(self, &code, Value::UNDEFINED);
-        coroutine.owner.set(if !code.info.is_generator {
-            Promise::new(self).into()
-        } else if code.info.is_async {
-            let prototype = self.generator_prototype(callee, Intrinsic::AsyncGeneratorPrototype);
-            AsyncGenerator::with_prototype(self, Some(prototype), AsyncGeneratorData::new(coroutine)).into()
+        let closure = callee.as_closure().expect("only closures run bytecode");
+        let (coroutine, info) = (Coroutine::new(self, &closure.code, Value::UNDEFINED), &closure.code.info);
+        coroutine.owner.set(if info.is_generator {
+            let shape = closure.settled_instance_shape().unwrap_or_else(|| self.generator_shape(callee, info.is_async));
+            match info.is_async {
+                true => Object::with_slots(&mut self.heap, shape, AsyncGeneratorData::new(coroutine), &[]).into(),
+                false => {
+                    Object::with_slots(&mut self.heap, shape, GeneratorData { coroutine: Some(coroutine).into() }, &[])
+                        .into()
+                }
+            }
         } else {
-            let prototype = self.generator_prototype(callee, Intrinsic::GeneratorPrototype);
-            Generator::with_prototype(self, Some(prototype), GeneratorData { coroutine: Some(coroutine).into() }).into()
+            Promise::new(self).into()
         });
         coroutine
     }
 
     /// A generator function's `prototype` is a data property that cannot be deleted, so no script runs here.
-    fn generator_prototype(&mut self, callee: Object, fallback: Intrinsic) -> Object {
-        let slot = callee.find(self, self.names.prototype);
-        slot.and_then(|slot| callee.slot(slot.index).get().as_object()).unwrap_or_else(|| self.intrinsic(fallback))
+    #[cold]
+    fn generator_shape(&mut self, callee: Object, is_async: bool) -> Gc<Shape> {
+        let (class, fallback) = match is_async {
+            true => (AsyncGeneratorData::class(), Intrinsic::AsyncGeneratorPrototype),
+            false => (GeneratorData::class(), Intrinsic::GeneratorPrototype),
+        };
+        let prototype =
+            callee.find(self, self.names.prototype).and_then(|slot| callee.slot(slot.index).get().as_object());
+        let prototype = prototype.unwrap_or_else(|| self.intrinsic(fallback));
+        let shape = Shape::initial(self, class, Some(prototype), 0);
+        self.settle_instance_shape(callee, shape);
+        shape
     }
 
     /// The second half of Await.

@@ -58,6 +58,7 @@ traced! {
         lexicals: Option<Object>,
         /// One for each form of `arguments` object.
         pub(super) arguments: [Option<ArgumentsTemplate>; 3],
+        pub(super) native_shape: Option<Gc<Shape>>,
         pub(super) iterator_result: Option<Gc<Shape>>,
         /// For each protector, when it was last checked and whether it held.
         pub(super) protectors: [(u64, bool); PROTECTOR_COUNT],
@@ -85,6 +86,7 @@ impl Realm {
             intrinsics,
             shapes,
             lexicals: Some(lexicals),
+            native_shape: None,
             iterator_result: None,
             arguments: [None; 3],
             protectors: [(0, false); PROTECTOR_COUNT],

@@ -37,9 +37,19 @@ impl Module {
         let tag = vm.static_string("Module");
         namespace.add(vm, WellKnown::ToStringTag, Property::data(tag, Attrs::NONE));
         namespace.ordinary_prevent_extensions(vm);
+        namespace.watch(vm);
         self.store(vm, &self.namespace, Some(namespace));
         exports.into_iter().try_for_each(|(key, binding)| binding.feed(vm, Mirror::Property(namespace, key)))?;
         Ok(namespace)
+    }
+}
+
+impl Object {
+    /// Whether this is a namespace in which reading the name is an ordinary load, and will always be.
+    pub(in crate::runtime) fn has_initialized_export(self, key: PropertyKey) -> bool {
+        self.is::<NamespaceData>()
+            && key.as_atom().is_some()
+            && self.shape().find(key).is_some_and(|slot| !self.slot(slot.index).get().is_hole())
     }
 }
 
