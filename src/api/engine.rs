@@ -1,9 +1,11 @@
 //! Engines and their limits.
 
 use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
 use std::time::Duration;
 
 use super::{Context, Error, JitOptions, Result};
+use crate::codegen::{CodeCache, dump};
 use crate::runtime::{Config, Vm};
 use crate::{builtins, trace};
 
@@ -37,6 +39,8 @@ pub struct Options {
     pub print_bytecode: bool,
     /// Counts bytecodes and time for [`Engine::jit_statistics`], which slows scripts.
     pub statistics: bool,
+    /// Keeps all generated code and describes it, for [`Engine::code_report`]. Its memory is then never reused.
+    pub keep_code: bool,
 }
 
 impl Default for Options {
@@ -50,8 +54,20 @@ impl Default for Options {
             gc_stress,
             print_bytecode,
             statistics,
+            keep_code: false,
         }
     }
+}
+
+/// The forms of an [`Engine::code_report`].
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum CodeReport {
+    /// A file for objdump, with symbols and a line table.
+    Elf,
+    /// What Linux perf reads from `/tmp/perf-PID.map`.
+    PerfMap,
+    /// A drawing of the trace trees, with the counts of their exits.
+    Graphviz,
 }
 
 /// A JavaScript engine with one global object. All that it can do is described under [`Context`].
@@ -67,11 +83,15 @@ impl Engine {
     }
 
     pub fn with_options(options: Options) -> Result<Engine> {
-        let Options { heap_limit, time_limit, native_stack, jit, gc_stress, print_bytecode, statistics } = options;
+        let Options { heap_limit, time_limit, native_stack, jit, gc_stress, print_bytecode, statistics, keep_code } =
+            options;
         let config = Config { heap_limit, native_stack, gc_stress, jit: jit.is_some(), print_bytecode, statistics };
         let mut engine = Engine(Vm::new(config, &builtins::HOOKS).map_err(Error::System)?);
         if let Some(jit) = jit {
             trace::install(&mut engine.0, jit);
+        }
+        if keep_code {
+            engine.with_code_caches(|caches| caches.iter_mut().for_each(|cache| cache.keep_journal()));
         }
         engine.set_time_limit(time_limit);
         Ok(engine)
@@ -80,6 +100,23 @@ impl Engine {
     /// What the JIT has done so far, as a line of JSON. Some figures need [`Options::statistics`].
     pub fn jit_statistics(&mut self) -> String {
         trace::statistics(&mut self.0)
+    }
+
+    /// Describes all the code that has been generated, if [`Options::keep_code`] is set.
+    pub fn code_report(&mut self, format: CodeReport) -> Vec<u8> {
+        self.with_code_caches(|caches| {
+            let caches: Vec<&CodeCache> = caches.iter().map(|cache| &**cache).collect();
+            match format {
+                CodeReport::Elf => dump::elf(&caches),
+                CodeReport::PerfMap => dump::perf_map(&caches).into(),
+                CodeReport::Graphviz => dump::graphviz(&caches).into(),
+            }
+        })
+    }
+
+    fn with_code_caches<R>(&mut self, body: impl FnOnce(&mut [&mut CodeCache]) -> R) -> R {
+        let patterns = Rc::clone(builtins::regexp::shared_matcher(&mut self.0).borrow_mut().code_cache());
+        body(&mut [&mut patterns.borrow_mut()])
     }
 }
 

@@ -10,7 +10,7 @@ mod watchdog;
 pub use crate::runtime::Interrupt;
 pub use crate::trace::Options as JitOptions;
 pub use context::Context;
-pub use engine::{Engine, Options};
+pub use engine::{CodeReport, Engine, Options};
 pub use error::{Error, Exception, Location, Result};
 pub use function::Call;
 pub use value::{Handle, Value};

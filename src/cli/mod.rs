@@ -1,6 +1,7 @@
 //! The command line: flags, limits and exit codes.
 
 mod options;
+mod reports;
 mod stack;
 
 use std::sync::Mutex;
@@ -9,6 +10,7 @@ use std::time::Duration;
 use grivet::host::{self, Stream};
 use grivet::{Engine, Error};
 use options::{Command, Run};
+use reports::Reports;
 
 const FAILURE: i32 = 1;
 const WRONG_USAGE: i32 = 2;
@@ -20,6 +22,8 @@ const STACK_MARGIN: usize = 1 << 20;
 
 /// How long an interrupted script gets to unwind. It takes longer only if it is waiting for input or for a child.
 const GRACE: Duration = Duration::from_millis(40);
+
+static EXITING: Mutex<()> = Mutex::new(());
 
 pub fn main() -> ! {
     fail(Error::System(stack::switch_to(start)))
@@ -46,6 +50,7 @@ extern "C" fn start() -> ! {
 
 fn execute(mut run: Run) -> ! {
     run.engine.native_stack = stack::SIZE - STACK_MARGIN;
+    let reports = Reports::open(&run).unwrap_or_else(|problem| exit(FAILURE, Some(&problem)));
     let mut engine = Engine::with_options(run.engine).unwrap_or_else(|error| fail(error));
     if let Some(timeout) = run.timeout {
         let interrupt = engine.interrupt();
@@ -59,8 +64,13 @@ fn execute(mut run: Run) -> ! {
     }
     host::install(&mut engine, run.host);
     let outcome = host::run(&mut engine, &run.program);
-    if run.jit_stats {
-        Stream::Err.write(format!("{}\n", engine.jit_statistics().trim_end()).as_bytes());
+    let written = {
+        // The time limit must not cut a report short.
+        let _reporting = EXITING.lock();
+        reports.write(&mut engine)
+    };
+    if let Err(problem) = written {
+        exit(FAILURE, Some(&problem));
     }
     match outcome {
         Ok(code) | Err(Error::Exit(code)) => exit(code, None),
@@ -80,7 +90,6 @@ fn fail(error: Error) -> ! {
 
 /// Ends the process from any thread, leaving the heap for the kernel to take back.
 fn exit(code: i32, complaint: Option<&str>) -> ! {
-    static EXITING: Mutex<()> = Mutex::new(());
     let _first = EXITING.lock();
     if let Some(complaint) = complaint {
         Stream::Err.write(format!("grivet: {complaint}\n").as_bytes());

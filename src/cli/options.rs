@@ -23,6 +23,7 @@ pub struct Run {
     pub jit_stats: bool,
     pub jit_dump: Option<PathBuf>,
     pub perf_map: bool,
+    pub print_trees: bool,
     /// Where `--compile` writes.
     pub executable: Option<PathBuf>,
 }
@@ -101,7 +102,12 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Command, Strin
                     match listing {
                         "bytecode" => run.engine.print_bytecode = true,
                         "lir" => jit.print_lir = true,
-                        _ => return Err(format!("--print lists bytecode or lir, not {listing:?}; -p prints a value")),
+                        "trees" => run.print_trees = true,
+                        _ => {
+                            return Err(format!(
+                                "--print lists bytecode, lir or trees, not {listing:?}; -p prints a value"
+                            ));
+                        }
                     }
                 }
             }
@@ -120,6 +126,7 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Command, Strin
         return Err("to make an executable, write: grivet --compile -o OUT FILE".into());
     }
     run.engine.statistics = run.jit_stats;
+    run.engine.keep_code = run.jit_dump.is_some() || run.perf_map || run.print_trees;
     run.engine.jit = use_jit.then_some(jit);
     Ok(Command::Run(Box::new(run)))
 }

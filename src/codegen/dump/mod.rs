@@ -1,6 +1,6 @@
-//! Generated code for other tools: an ELF file for objdump, and a map for perf.
+//! Generated code for other tools: an ELF file for objdump, a map for perf, and a drawing for Graphviz.
 //!
-//! Both come from code caches that keep a journal. Such a cache never reuses an address, so the file is simply a copy
+//! All come from code caches that keep a journal. Such a cache never reuses an address, so the file is simply a copy
 //! of its memory, freed code included.
 
 mod dwarf;
@@ -44,6 +44,26 @@ pub fn perf_map(caches: &[&CodeCache]) -> String {
         format!("{:x} {:x} {}\n", piece.code.instructions.start, piece.code.instructions.len(), piece.symbol())
     };
     caches.iter().flat_map(|cache| pieces(cache)).map(line).collect()
+}
+
+/// Draws the pieces that were compiled from LIR. An exit that was taken or has a unit attached is an edge.
+pub fn graphviz(caches: &[&CodeCache]) -> String {
+    let quoted = |text: &str| one_line(text).replace(['\\', '"'], "'");
+    let mut lines = vec!["digraph trees {".into(), "  node [shape=box];".into()];
+    for piece in caches.iter().flat_map(|cache| pieces(cache)).filter(|piece| !piece.listing.is_empty()) {
+        let node = piece.code.instructions.start;
+        lines.push(format!("  n{node:x} [label=\"{}\\n{}\"];", quoted(&piece.name), quoted(&piece.title)));
+        for (number, exit) in piece.exits.iter().enumerate() {
+            let label = format!("exit{number}: {}, {}x", quoted(&exit.reason), exit.taken);
+            if let Some(target) = exit.attached {
+                lines.push(format!("  n{node:x} -> n{target:x} [label=\"{label}\"];"));
+            } else if exit.taken > 0 {
+                lines.push(format!("  n{node:x}_{number} [label=\"{label}\", shape=plaintext];"));
+                lines.push(format!("  n{node:x} -> n{node:x}_{number} [style=dashed];"));
+            }
+        }
+    }
+    lines.join("\n") + "\n}\n"
 }
 
 /// An ELF file with all that has been executable in the caches, at its own addresses.
