@@ -4,6 +4,7 @@
 mod choices;
 mod client;
 mod differential;
+mod division;
 mod dump;
 mod encoder;
 mod filters;

@@ -30,8 +30,8 @@ impl Random {
             3 => (self.below(5) as u64).wrapping_neg(),
             4 => power,
             5 => power.wrapping_add(self.pick(&[1, u64::MAX])),
-            6 => self.next() >> self.below(64),
-            _ => self.next(),
+            6 => self.bits() >> self.below(64),
+            _ => self.bits(),
         }
     }
 

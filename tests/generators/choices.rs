@@ -25,7 +25,7 @@ impl Random {
     }
 
     /// SplitMix64.
-    pub fn next(&mut self) -> u64 {
+    pub fn bits(&mut self) -> u64 {
         self.state = self.state.wrapping_add(0x9e37_79b9_7f4a_7c15) ^ self.bytes.pop().map_or(0, u64::from);
         let z = (self.state ^ self.state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
@@ -34,7 +34,7 @@ impl Random {
 
     pub fn below(&mut self, limit: usize) -> usize {
         let byte = if limit <= 256 { self.bytes.pop() } else { None };
-        byte.map_or_else(|| self.next() as usize, usize::from) % limit
+        byte.map_or_else(|| self.bits() as usize, usize::from) % limit
     }
 
     pub fn one_in(&mut self, chance: usize) -> bool {

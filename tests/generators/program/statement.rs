@@ -1,0 +1,166 @@
+//! Statements and loops.
+
+use super::{Generator, Temper};
+
+const MAX_DEPTH: usize = 7;
+
+#[rustfmt::skip]
+const SIMPLE: &[&[&str]] = &[
+    &["%x = %n;", "%x = %n;", "%x += %n;", "%x -= %n;", "%x ^= %n;", "%x = (%x + %n) | 0;", "%x++;", "%x--;", "note(%n);",
+      "a0[%i] = %n;", "%t[%i] = %n;", "%t[%i] += %n;", "a0[%i] ^= %n;", "[%X, %x] = [%x, %X];", "%x = %n & 0xffff;"],
+    &["%x *= %n;", "%x /= %n;", "%x += %n;", "%x = %n;", "%a[%i] = %n;", "%a[%i] += %n;", "%d[%i] = %n;", "%d[%i] *= %n;",
+      "%a[%i]++;", "%x ||= %n;", "note(%n);"],
+    &["%o.x = %n;", "%o.y += %n;", "o1.w = %n;", "%o.x++;", "%o.z = %v;", "%y = %v;", "%y = %o;", "%a.push(%n);", "%x = %a.pop();",
+      "map.set(%k & 15, %n);", "table['k' + (%k & 7)] = %n;", "({ x: %x, y: %x = 2 } = %o);", "objects[%k & 3 | 4] = %o;",
+      "%y = clip(String(%y) + %s);", "note(%s);", "callees[%k & 1] = counter(%n);", "a2[%k & 7] = new Point(%n, %n);"],
+    &["%y = %v;", "a2[%i] = %v;", "note(%v);", "note(%b);", "%y = clip(%y + %v);", "%y++;", "%x = %u;", "if (%k % 17 === 16) throw %v;"],
+];
+
+/// Each breaks something that a trace may have assumed.
+#[rustfmt::skip]
+const SURPRISES: &[&[&str]] = &[
+    &["%x = %u;", "%x = %u;", "g1 = %n;", "l0 = %u;", "a0[%i] = %u;", "a0.length = %l;", "t0 = t1;", "t1 = t2;"],
+    &["%a[%i] = %u;", "delete %a[%i];", "%a.length = 3;", "a1 = a0;", "a3[200] = 1;", "%a.shift();", "d0 = d2;", "%a.reverse();"],
+    &["%o.x = %u;", "%o.extra = 1;", "delete %o.x;", "o0 = %o;", "c0 = counter(%n);", "Point.prototype.size = (k) => k * 2;",
+      "o1.size = Math.sqrt;", "Base.prototype.size = function (k) { return %k + this.x; };", "Object.setPrototypeOf(o0, o2);",
+      "Object.defineProperty(o2, 'x', { get: () => %x, set(v) { note(v); }, configurable: true });", "total = Math.max;",
+      "Point = Base;"],
+    &["Array.prototype[%l] = 42;", "Object.prototype.missing = o2;", "Object.freeze(%o);", "Object.freeze(%a);",
+      "Object.preventExtensions(%a);", "Math.abs = (x) => %k;", "Math.floor = Math.ceil;", "if (!bytes.detached) bytes.transfer();",
+      "Object.defineProperty(%a, 5, { get: () => calls++, configurable: true });", "a1 = new Proxy(a1, {});", "o2 = o1;",
+      "Array.prototype[Symbol.iterator] = ((own) => function () { calls++; return own.call(this); })(Array.prototype.values);"],
+];
+
+/// `#` is the counter and `@` the number of trips.
+#[rustfmt::skip]
+const LOOPS: &[&[(&str, &str)]] = &[
+    &[("for (var # = 0; # < @; #++) {", "}"), ("for (let # = 0; # < @; #++) {", "}"), ("for (let # = @ - 1; # >= 0; #--) {", "}"),
+      ("for (let # = 1; # <= 2 * @; # += 2) {", "}"), ("for (var # = 0; # < a0.length && # < @; ++#) {", "}"),
+      ("for (var # = -1; ++# !== @;) {", "}"), ("for (var # = 0; # < 1; # = @) do {", "} while (++# < @);")],
+    &[("for (let # = 0; # < @ / 2; # += 0.5) {", "}"), ("for (let # = 0, big = 2147483640; # < @; #++, g1 = big++) {", "}"),
+      ("for (let # = 0; # < @; #++) {", "}")],
+    &[("for (const # of upTo(@)) {", "}"), ("for (const # of Array.from({ length: @ }, (_, i) => i)) {", "}"),
+      ("for (const [#] of new Int8Array(@).entries()) {", "}"), ("for (var # = 0; # < @; #++) {", "}"),
+      ("new Uint8Array(@).map((_, i) => i).forEach((#) => {", "});"), ("Array.from({ length: @ }, (_, i) => i).forEach(function (#) {", "});")],
+];
+
+/// The bodies of loops that can be vectorized, or nearly.
+#[rustfmt::skip]
+const KERNELS: &[&[&str]] = &[
+    &["%t[#] = %t[# + %j] + %t[#];", "%t[# + %j] = (%t[#] * %c) ^ %x;", "%t[#] = (%t[#] + %t[# + 1]) >> 1;", "%X = (%X + %t[#]) | 0;",
+      "%t[#] = %x;", "%t[#] = # & %c;", "%t[#] = Math.min(%t[#], %c);", "a0[#] = a0[# + %j] & %c;", "%X ^= %t[#];",
+      "%t[#] = %t[#] > %c ? %x : %t[# + %j];"],
+    &["%d[#] = %d[# + %j] * %x + %d[#];", "%d[# + %j] = (%d[#] + %d[# + 1]) / %c;", "%X += %d[#] * %d[#];", "%t[#] = %d[#] * %c;",
+      "%d[#] = %t[#] - 0.5;", "%d[#] = Math.sqrt(Math.abs(%d[#]));", "a1[#] = a1[#] * %x - %d[#];", "%t[#] = %t[#] * 0.3 + %t[#] * 0.7;"],
+];
+
+impl Generator<'_> {
+    pub(super) fn declaration(&mut self) {
+        let is_general = self.temper >= Temper::Objects && self.random.one_in(3);
+        let (keyword, name) = (self.random.pick(&["var", "let"]), self.fresh(if is_general { "v" } else { "n" }));
+        self.emit(&format!("{keyword} {name} = {};", if is_general { "%v" } else { "%n" }));
+        if is_general { &mut self.scope.general } else { &mut self.scope.numeric }.push(name);
+    }
+
+    pub(super) fn surprise(&mut self) {
+        let change = self.choose(SURPRISES, 1);
+        let when = self.fill("%k === %l", 0);
+        self.line(&format!("if ({when}) {change}"));
+    }
+
+    fn statements(&mut self) {
+        for _ in 0..=self.random.below(4) {
+            self.statement();
+        }
+    }
+
+    pub(super) fn statement(&mut self) {
+        self.cost += self.scope.weight;
+        let can_nest = self.depth < MAX_DEPTH && self.cost < self.budget;
+        match self.random.below(24) {
+            0..=2 if can_nest => {
+                let test = self.fill("if (%b) {", 2);
+                self.block(&test, "}", Generator::statements);
+                if self.random.one_in(2) {
+                    self.block("else {", "}", Generator::statements);
+                }
+            }
+            3 | 4 if can_nest => self.repetition(),
+            5 if can_nest => self.switch(),
+            6 if can_nest && self.temper >= Temper::Objects => {
+                let close = self.fill("} finally { %x = %n; }", 1);
+                if self.random.one_in(3) {
+                    self.block("try {", &close, Generator::statements)
+                } else {
+                    self.guarded(Generator::statements)
+                }
+            }
+            7 if !self.scope.loops.is_empty() => {
+                let label = self.scope.loops[self.random.below(self.scope.loops.len())].clone();
+                let jump = self.random.pick(&["if (%b) continue", "if (%k > %l && %b) break"]);
+                self.emit(&format!("{jump} {label};"));
+            }
+            8 if self.scope.can_return && self.random.one_in(3) => self.emit("if (%k === %l && %b) return %n;"),
+            9 => self.declaration(),
+            10 => self.surprise(),
+            _ => {
+                let line = self.choose(SIMPLE, 2);
+                self.line(&line);
+            }
+        }
+    }
+
+    fn switch(&mut self) {
+        let open = self.choose(
+            &[
+                &["switch (%k % 7) {", "switch (%n & 7) {"],
+                &["switch (%n) {"],
+                &["switch (%k & 3) {"],
+                &["switch (%v) {"],
+            ],
+            1,
+        );
+        self.block(&open, "}", |g| {
+            for case in 0..g.random.pick(&[2, 4, 7]) {
+                let open =
+                    if case == 2 && g.random.one_in(2) { "default: {".into() } else { format!("case {case}: {{") };
+                let close = if g.random.one_in(4) { "}" } else { "} break;" };
+                g.block(&open, close, Generator::statement);
+            }
+        });
+    }
+
+    pub(super) fn repetition(&mut self) {
+        let affordable = self.budget.saturating_sub(self.cost) / self.scope.weight / 3;
+        let (trips, counter) = (self.random.pick(&[2, 5, 19, 38, 70, 115]).min(affordable).max(2), self.fresh("i"));
+        let complete = |template: &str| template.replace('#', &counter).replace('@', &trips.to_string());
+        if self.random.one_in(5) {
+            let kernels = self.random.pick(&KERNELS[..if self.temper == Temper::Integers { 1 } else { 2 }]);
+            let body = self.random.pick(kernels).replace("%j", &self.random.below(10).to_string());
+            self.cost += trips * self.scope.weight / 4;
+            return self.emit(&complete(&format!("for (let # = 0; # < @; #++) {body}")));
+        }
+        let forms = self.random.pick(&LOOPS[..LOOPS.len().min(self.temper as usize + 1)]);
+        let (open, close) = self.random.pick(forms);
+        let (is_callback, label) = (close == "});", format!("loop_{counter}"));
+        let open = match open.split_once(" do ") {
+            Some((once, body)) => format!("{once} {label}: do {body}"),
+            None if is_callback => open.into(),
+            None => format!("{label}: {open}"),
+        };
+        self.block(&complete(&open), &complete(close), |g| {
+            if is_callback {
+                g.scope.loops.clear()
+            } else {
+                g.scope.loops.push(label)
+            }
+            g.scope.counters.push((counter.clone(), trips));
+            g.scope.weight *= trips;
+            if g.temper == Temper::Wild && !g.random.one_in(3) {
+                g.guarded(Generator::statements)
+            } else {
+                g.statements()
+            }
+        });
+    }
+}
