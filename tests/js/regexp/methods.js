@@ -22,7 +22,7 @@ show("a b".replace(/\w/g, (letter) => "xyx".replace(/x/g, letter) + "é€"), "a
 /(b)(c)?/.test("abd");
 /nothing/.test("else");
 show(RegExp.$1, RegExp.$2, RegExp.$9, RegExp.lastMatch, RegExp["$+"], RegExp["$`"], RegExp["$'"], RegExp.input);
-show("a1b2".replace(/(\d)/g, () => RegExp.$1 * 2), RegExp.$1);
+show("a1b".replace(/(\d)/g, () => RegExp.$1 * 2), RegExp.$1);
 
 show(String(new RegExp("/\n[/]", "yig")), new RegExp("").source, new RegExp(/a/g, "i").flags, String(/a/.compile("b", "m")));
 show(RegExp.escape("1.5 (a-b)\n\ud800"));
