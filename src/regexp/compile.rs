@@ -18,6 +18,7 @@ pub fn compile(tree: &Tree, unicode: bool, wide: bool) -> Program {
         ops: Vec::new(),
         classes: Vec::new(),
         firsts: Vec::new(),
+        group_count: tree.group_count,
         register_count: 2 * tree.group_count,
         pairs: unicode && wide,
         min_length,

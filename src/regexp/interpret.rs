@@ -92,14 +92,14 @@ impl Matcher {
                     continue;
                 }
                 Op::Fail => false,
-                Op::Match => break Attempt::Matched { start, end: position },
+                Op::Match => break Attempt::Matched { end: position },
             };
             if !succeeded {
                 let Some(choice) = self.backtrack(program, text, poll)? else {
                     break Attempt::Failed { next_start };
                 };
                 if heat > hot {
-                    break Attempt::Abandoned { start };
+                    break Attempt::Abandoned;
                 }
                 (pc, position) = choice;
             }

@@ -17,6 +17,8 @@ const MAX_STACK: usize = 1 << 25;
 const KEPT_STACK: usize = 1 << 16;
 /// The attempts and backtracks between two polls.
 pub const FUEL: u32 = 1 << 10;
+/// What it costs to begin a scan, in the interpreter's steps.
+const SCAN_HEAT: usize = 6;
 /// The bytes of machine code that a matcher may hold. Patterns that find it full stay interpreted.
 const CODE_CAPACITY: usize = 16 << 20;
 
@@ -54,18 +56,25 @@ pub(super) struct Entry {
     pub bound: u32,
 }
 
+/// How a search from some start ended.
+pub(super) enum Outcome {
+    /// The registers hold the match.
+    Matched,
+    Failed,
+    Interrupted,
+    /// It is to go on from this start: natively, or with a larger stack.
+    Abandoned(usize),
+}
+
 pub(super) enum Attempt {
     Matched {
-        start: usize,
         end: usize,
     },
     Failed {
         next_start: usize,
     },
-    /// To be made again: natively, or with a larger stack.
-    Abandoned {
-        start: usize,
-    },
+    /// The program has become hot.
+    Abandoned,
 }
 
 /// Runs any number of patterns, one at a time. It allocates only to grow.
@@ -106,14 +115,11 @@ impl Matcher {
         sticky: bool,
         poll: Poll,
     ) -> Result<Option<Range<usize>>, Abort> {
-        let result = match text {
+        let matched = match text {
             Units::Latin1(text) => self.search_in(regexp.program(false), text, start, sticky, poll),
             Units::Utf16(text) => self.search_in(regexp.program(true), text, start, sticky, poll),
         };
-        if self.stack.capacity() > KEPT_STACK {
-            self.stack = Vec::new();
-        }
-        result
+        Ok(matched?.then(|| self.registers[0] as usize..self.registers[1] as usize))
     }
 
     /// What a group took in the match that the last search found.
@@ -123,6 +129,7 @@ impl Matcher {
         (end != UNSET).then_some(start as usize..end as usize)
     }
 
+    #[inline(never)]
     fn search_in<U: CodeUnit>(
         &mut self,
         program: &Program,
@@ -130,8 +137,8 @@ impl Matcher {
         mut start: usize,
         sticky: bool,
         poll: Poll,
-    ) -> Result<Option<Range<usize>>, Abort> {
-        let Some(mut last) = text.len().checked_sub(program.min_length as usize) else { return Ok(None) };
+    ) -> Result<bool, Abort> {
+        let Some(mut last) = text.len().checked_sub(program.min_length as usize) else { return Ok(false) };
         start -= usize::from(program.pairs && splits_pair(text, start));
         if program.anchored {
             last = 0;
@@ -139,54 +146,90 @@ impl Matcher {
             last = last.min(start);
         }
         start = start.max(text.len().saturating_sub(program.max_distance_to_end as usize));
-        // A failed attempt puts back whatever the next one could read.
-        self.registers.clear();
-        self.registers.resize(program.register_count as usize, UNSET);
-        while start <= last {
-            if let Some(scanner) = &program.scanner {
-                let Some(candidate) = scanner.find(text, start, last, self.settings.vectors) else { break };
-                start = candidate;
-            }
-            if program.pairs && splits_pair(text, start) {
-                start += 1;
-                continue;
-            }
-            self.burn_fuel(poll)?;
-            let attempt = match program.native.get() {
-                Some(Some(native)) => native.run(self, program, text, (start, last), poll)?,
-                _ => self.warm_up(program, text, start, poll)?,
-            };
-            match attempt {
-                Attempt::Matched { start, end } => {
-                    self.registers[..2].copy_from_slice(&[start as u32, end as u32]);
-                    return Ok(Some(start..end));
-                }
-                Attempt::Failed { next_start } => start = next_start,
-                Attempt::Abandoned { start: again } => {
-                    self.registers.fill(UNSET);
-                    start = again;
-                }
+        if start > last {
+            return Ok(false);
+        }
+        if let Some(Some(native)) = program.native.get() {
+            match native.run(self, program, text, (start, last), poll) {
+                Outcome::Matched => return Ok(true),
+                Outcome::Failed => return Ok(false),
+                Outcome::Interrupted => return Err(Abort::Interrupted),
+                Outcome::Abandoned(again) => start = again,
             }
         }
-        Ok(None)
+        self.search_slowly(program, text, (start, last), poll)
     }
 
-    /// Interprets an attempt, unless it is time to compile.
+    /// A search that must interpret, compile, or make room.
     #[inline(never)]
+    fn search_slowly<U: CodeUnit>(
+        &mut self,
+        program: &Program,
+        text: &[U],
+        (mut start, last): (usize, usize),
+        poll: Poll,
+    ) -> Result<bool, Abort> {
+        self.registers.resize(self.registers.len().max(program.register_count as usize), UNSET);
+        let result = loop {
+            let outcome = match program.native.get() {
+                Some(Some(native)) => match native.run(self, program, text, (start, last), poll) {
+                    outcome @ Outcome::Abandoned(_) => self.grow_stack().map(|()| outcome),
+                    outcome => Ok(outcome),
+                },
+                _ => self.warm_up(program, text, (start, last), poll),
+            };
+            match outcome {
+                Ok(Outcome::Abandoned(again)) => start = again,
+                Ok(Outcome::Interrupted) => break Err(Abort::Interrupted),
+                outcome => break outcome.map(|outcome| matches!(outcome, Outcome::Matched)),
+            }
+        };
+        if self.stack.capacity() > KEPT_STACK {
+            self.stack = Vec::new();
+        }
+        result
+    }
+
+    /// Interprets until it is time to compile.
     fn warm_up<U: CodeUnit>(
         &mut self,
         program: &Program,
         text: &[U],
-        start: usize,
+        (mut start, last): (usize, usize),
         poll: Poll,
-    ) -> Result<Attempt, Abort> {
-        let hot = self.settings.hot.filter(|_| program.native.get().is_none());
+    ) -> Result<Outcome, Abort> {
+        let Settings { hot, vectors } = self.settings;
+        let hot = hot.filter(|_| program.native.get().is_none());
         let hot = hot.map_or(usize::MAX, |hot| hot as usize * (64 + program.ops.len()) / 64);
-        if program.heat.get() < hot {
-            return self.interpret(program, text, start, hot, poll);
+        // A failed attempt puts back whatever the next one could read.
+        self.registers[..2 * program.group_count as usize].fill(UNSET);
+        while program.heat.get() < hot {
+            if let Some(scanner) = &program.scanner {
+                let candidate = scanner.find(text, start, last, vectors).unwrap_or(last + 1);
+                program.heat.update(|heat| heat + SCAN_HEAT + (candidate - start) / 16);
+                start = candidate;
+            }
+            if start > last {
+                return Ok(Outcome::Failed);
+            }
+            self.burn_fuel(poll)?;
+            let attempt = if program.pairs && splits_pair(text, start) {
+                Attempt::Failed { next_start: start + 1 }
+            } else {
+                self.interpret(program, text, start, hot, poll)?
+            };
+            match attempt {
+                Attempt::Matched { end } => {
+                    self.registers[..2].copy_from_slice(&[start as u32, end as u32]);
+                    return Ok(Outcome::Matched);
+                }
+                Attempt::Failed { next_start } if next_start > last => return Ok(Outcome::Failed),
+                Attempt::Failed { next_start } => start = next_start,
+                Attempt::Abandoned => break,
+            }
         }
-        program.native.get_or_init(|| Native::compile::<U>(program, self.code_cache()));
-        Ok(Attempt::Abandoned { start })
+        program.native.get_or_init(|| Native::compile::<U>(program, vectors, self.code_cache()));
+        Ok(Outcome::Abandoned(start))
     }
 
     #[inline(always)]

@@ -21,6 +21,8 @@ pub struct Program {
     pub classes: Vec<Class>,
     /// For each instruction, what must come next in the input if running from there is to get anywhere.
     pub firsts: Vec<Filter>,
+    /// Including group 0, whose registers are set once the match is complete.
+    pub group_count: u32,
     pub register_count: u32,
     /// Whether the input can hold surrogate pairs that count as one character.
     pub pairs: bool,

@@ -1,4 +1,4 @@
-//! Finds the places where a match can start, 32 at a time.
+//! Finds the places where a match can start, 32 at a time, for the interpreter. Machine code has its probes built in.
 //!
 //! Each of a match's first code units must pass a filter. The most selective of these become *probes*. A vector tests
 //! a probe with two table look-ups: the low half of a byte gives the high halves that go with it, and the high half
@@ -11,22 +11,25 @@ use crate::unicode::CodeUnit;
 
 /// How many code units at the start of a match are considered.
 pub const MAX_PREFIX: usize = 8;
+/// The bit of [`Probe::halves`] for each high half of a byte.
+pub const BIT_OF_HALF: [u8; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 const LANES: usize = 32;
 /// This many places are tried singly first, since matches often follow one another closely.
 const NEAR: usize = 4;
 
 pub struct Scanner {
     /// The most selective first.
-    probes: Vec<Probe>,
+    pub probes: Vec<Probe>,
     /// Bit `n` is set for what passes probe `n`. Code units beyond Latin-1 count as 0xFF.
     passes: [u8; 256],
 }
 
-struct Probe {
-    offset: usize,
+pub struct Probe {
+    pub offset: usize,
+    pub bytes: Bytes,
     /// For each low half of a byte, a bit for each high half. Bytes that differ in their top bit alone are not told
     /// apart, so a few false candidates come through.
-    halves: [u8; 16],
+    pub halves: [u8; 16],
 }
 
 /// A rough measure of how often the bytes occur in text.
@@ -52,7 +55,7 @@ impl Scanner {
                 halves[usize::from(byte & 15)] |= 1 << (byte >> 4 & 7);
                 scanner.passes[usize::from(byte)] |= 1 << scanner.probes.len();
             }
-            scanner.probes.push(Probe { offset, halves });
+            scanner.probes.push(Probe { offset, bytes, halves });
         }
         (!scanner.probes.is_empty()).then_some(scanner)
     }
@@ -123,7 +126,7 @@ impl Probe {
             (bytes, _mm256_broadcastsi128_si256(_mm_loadu_si128(self.halves.as_ptr().cast())))
         };
         let half = |bits| _mm256_and_si256(bits, _mm256_set1_epi8(15));
-        let bit_of_half = _mm256_set1_epi64x(i64::from_le_bytes([1, 2, 4, 8, 16, 32, 64, 128]));
+        let bit_of_half = _mm256_set1_epi64x(i64::from_le_bytes(BIT_OF_HALF));
         let allowed = _mm256_shuffle_epi8(halves, half(bytes));
         let present = _mm256_shuffle_epi8(bit_of_half, half(_mm256_srli_epi16::<4>(bytes)));
         _mm256_cmpeq_epi8(_mm256_and_si256(allowed, present), _mm256_setzero_si256())

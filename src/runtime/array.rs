@@ -4,6 +4,7 @@ use super::{
     Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property, Shape,
     Storage, Value, Vm,
 };
+use crate::heap::Gc;
 use crate::{class, throw, traced};
 
 traced! {
@@ -146,6 +147,24 @@ impl Vm {
     pub fn new_array(&mut self, values: &[Value]) -> Object {
         let array = self.new_array_with_capacity(values.len());
         array.extend_dense(self, values);
+        array
+    }
+
+    /// An array of any values but holes, with a shape of arrays and a value for each of its slots.
+    #[inline(always)]
+    pub fn new_array_from_fn(
+        &mut self,
+        shape: Gc<Shape>,
+        slots: &[Value],
+        len: usize,
+        mut element: impl FnMut(&mut Vm, usize) -> Value,
+    ) -> Object {
+        // Making an element may allocate but not collect, so the array is young throughout, and needs no barrier.
+        let storage = Storage::new(&mut self.heap, len);
+        (0..len).for_each(|index| storage.extend_with(element(self, index), 1));
+        let array = Object::with_slots(&mut self.heap, shape, ArrayData::default(), slots);
+        array.0.elements.set(storage);
+        array.set_elements_kind(ElementsKind::ANY);
         array
     }
 

@@ -1,13 +1,15 @@
 //! The virtual machine: all the state of one engine.
 
 use std::any::{Any, TypeId};
+use std::hash::{BuildHasher, BuildHasherDefault};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::key::{Atoms, LiteralCache};
 use super::{
-    Assumption, Assumptions, Builtin, FastMap, Frame, Instr, Intrinsic, JsResult, JsString, Object, Position,
-    PropertyKey, Realm, Root, Shape, SharedCache, Stack, StackFrame, Symbol, Termination, Throw, Value, WellKnown,
+    Assumption, Assumptions, Builtin, FastHasher, FastMap, Frame, Instr, Intrinsic, JsResult, JsString, Object,
+    Position, PropertyKey, Realm, Root, Shape, SharedCache, Stack, StackFrame, Symbol, Termination, Throw, Value,
+    WellKnown,
 };
 use crate::heap::{Gc, Heap, MAX_HEAP_SIZE, Trace};
 use crate::unicode::Units;
@@ -130,6 +132,8 @@ pub struct Vm {
     pub(super) atoms: Atoms,
     pub(super) root_shapes: FastMap<Root, Gc<Shape>>,
     pub(super) states: Vec<(TypeId, Box<dyn State>)>,
+    /// By the hash of a state's type, where in `states` it was last found.
+    state_hints: [u8; 256],
     /// Where the native stack was when the embedder entered, or zero.
     pub(super) native_base: usize,
     interrupt: Option<Interrupt>,
@@ -197,6 +201,7 @@ impl Vm {
             atoms: Atoms::new(),
             root_shapes: FastMap::default(),
             states: Vec::new(),
+            state_hints: [0; 256],
             native_base: 0,
             interrupt: None,
             fuel: None,
@@ -231,13 +236,22 @@ impl Vm {
     /// This VM's one value of a type, made on first use. It is a root for every collection, so keep it small.
     #[inline]
     pub fn state<T: Trace + Default + 'static>(&mut self) -> &mut T {
-        let known = self.states.iter().position(|state| state.0 == TypeId::of::<T>());
-        let position = known.unwrap_or_else(|| {
-            self.states.push((TypeId::of::<T>(), Box::<T>::default()));
-            self.states.len() - 1
-        });
+        let hint = usize::from(BuildHasherDefault::<FastHasher>::default().hash_one(TypeId::of::<T>()) as u8);
+        if self.states.get(usize::from(self.state_hints[hint])).is_none_or(|state| state.0 != TypeId::of::<T>()) {
+            self.state_hints[hint] = self.find_state(TypeId::of::<T>(), || Box::<T>::default());
+        }
+        let position = usize::from(self.state_hints[hint]);
         // SAFETY: the box holds the type that its id names.
         unsafe { &mut *(&raw mut *self.states[position].1).cast() }
+    }
+
+    #[cold]
+    fn find_state(&mut self, id: TypeId, make: fn() -> Box<dyn State>) -> u8 {
+        let position = self.states.iter().position(|state| state.0 == id).unwrap_or_else(|| {
+            self.states.push((id, make()));
+            self.states.len() - 1
+        });
+        position.try_into().expect("the engine has few types of state")
     }
 
     pub fn interrupt(&mut self) -> Interrupt {

@@ -233,6 +233,7 @@ fn integer_instructions_on_one_operand() {
     case!(l.extend_sign_into_rdx(Size::Dword), "cdq");
     case!(l.extend_sign_into_rdx(Size::Qword), "cqo");
     case!(l.ret(), "ret");
+    case!(l.vzeroupper(), "vzeroupper");
     l.check("unary");
 }
 

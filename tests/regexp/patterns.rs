@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use grivet::regexp::{Abort, Matcher, validate};
-use grivet::unicode::Text;
+use grivet::unicode::{Text, Units};
 
 use super::{groups, matcher, regexp};
 
@@ -110,4 +110,29 @@ fn only_hot_patterns_are_compiled() {
     assert!(regexp.is_native());
     drop(regexp);
     assert_eq!(matcher.code_cache().borrow().used(), 0);
+}
+
+#[test]
+fn scanning_stays_within_the_pages_of_the_text() {
+    const PAGE: usize = 4096;
+    // SAFETY: of three new pages only the middle one is made accessible, and the slice covers just that.
+    let page = unsafe {
+        let pages =
+            libc::mmap(std::ptr::null_mut(), 3 * PAGE, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1, 0);
+        assert_eq!(libc::mprotect(pages.byte_add(PAGE), PAGE, libc::PROT_READ | libc::PROT_WRITE), 0);
+        std::slice::from_raw_parts_mut(pages.byte_add(PAGE).cast::<u8>(), PAGE)
+    };
+    page[PAGE - 8..].copy_from_slice(b"abcdefgh");
+    // SAFETY: any two bytes are a code unit.
+    let (_, wide, _) = unsafe { page.align_to::<u16>() };
+    let mut matcher = matcher(true);
+    for (pattern, matches) in [("abcdefgh", true), ("abcdefgx", false), (r"\b[^x]*$", true), ("h.", false)] {
+        let regexp = regexp(pattern, "").unwrap();
+        for length in (8..200).chain([PAGE / 2]) {
+            assert_eq!(groups(&mut matcher, &regexp, Units::Latin1(&page[PAGE - length..]), 0).is_some(), matches);
+            assert_eq!(groups(&mut matcher, &regexp, Units::Latin1(&page[..length]), 0), None);
+            assert_eq!(groups(&mut matcher, &regexp, Units::Utf16(&wide[PAGE / 2 - length..]), 0), None);
+        }
+        assert!(regexp.is_native());
+    }
 }

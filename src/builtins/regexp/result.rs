@@ -3,7 +3,7 @@
 use super::pattern::Shapes;
 use super::search::Search;
 use crate::regexp::Flags;
-use crate::runtime::{ArrayData, Attrs, ElementsKind, Object, Property, Value, Vm};
+use crate::runtime::{Attrs, Object, Property, Value, Vm};
 
 impl Search<'_> {
     /// The array that `exec` returns for the latest match.
@@ -11,14 +11,8 @@ impl Search<'_> {
         let index = self.group(0).map_or(0, |range| range.start);
         let groups = self.named(vm, |vm, group| self.group_value(vm, group));
         let shape = Shapes::current(vm).result;
-        let array =
-            Object::with_slots(&mut vm.heap, shape, ArrayData::default(), &[index.into(), self.subject.into(), groups]);
-        array.widen_elements(ElementsKind::ANY);
-        array.reserve_dense(vm, self.group_count());
-        for group in 0..self.group_count() {
-            let value = self.group_value(vm, group);
-            array.push_dense(vm, value);
-        }
+        let slots = [index.into(), self.subject.into(), groups];
+        let array = vm.new_array_from_fn(shape, &slots, self.group_count(), |vm, group| self.group_value(vm, group));
         if self.has(Flags::HAS_INDICES) {
             let indices = self.indices(vm);
             array.add(vm, "indices", Property::data(indices, Attrs::ALL));
@@ -27,6 +21,7 @@ impl Search<'_> {
     }
 
     /// MakeMatchIndicesIndexPairArray.
+    #[cold]
     fn indices(&self, vm: &mut Vm) -> Object {
         let mut pair = |group| self.group(group).map(|range| vm.new_array(&[range.start.into(), range.end.into()]));
         let pairs: Vec<_> =
@@ -39,12 +34,12 @@ impl Search<'_> {
     /// An object with a value for each group name, or `undefined` if the pattern has none.
     #[inline]
     pub fn named(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> Value {
-        let names = self.compiled.regexp.names();
-        if names.is_empty() {
-            return Value::UNDEFINED;
-        }
+        if self.compiled.regexp.names().is_empty() { Value::UNDEFINED } else { self.named_object(vm, &value_of) }
+    }
+
+    fn named_object(&self, vm: &mut Vm, value_of: &dyn Fn(&mut Vm, usize) -> Value) -> Value {
         let object = Object::new(vm, None, ());
-        for named in names {
+        for named in self.compiled.regexp.names() {
             let value = self.group_among(&named.groups).map_or(Value::UNDEFINED, |group| value_of(vm, group));
             let key = vm.intern(named.name.units());
             object.add(vm, key, Property::data(value, Attrs::ALL));

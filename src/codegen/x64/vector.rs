@@ -1,6 +1,6 @@
 //! SSE and AVX instructions. A row of a table gives an instruction in every [`Encoding`]; AVX adds a `v` to its name.
 
-use super::encode::Map::{M0F, M0F3A};
+use super::encode::Map::{M0F, M0F3A, M0F38};
 use super::encode::Prefix::{F2, F3, P66};
 use super::encode::{Imm, ModRm, Opcode, escaped, opcode};
 use super::{Addr, Assembler, Gpr, Rm, Size, Xmm};
@@ -32,6 +32,9 @@ instructions! {
         Por "por" opcode(P66, M0F, 0xeb),
         Pcmpeqb "pcmpeqb" opcode(P66, M0F, 0x74),
         Pcmpeqw "pcmpeqw" opcode(P66, M0F, 0x75),
+        Pshufb "pshufb" opcode(P66, M0F38, 0x00),
+        Pminuw "pminuw" opcode(P66, M0F38, 0x3a),
+        Pmulhuw "pmulhuw" opcode(P66, M0F, 0xe4),
         Paddq "paddq" opcode(P66, M0F, 0xd4),
         Psubq "psubq" opcode(P66, M0F, 0xfb),
     }
@@ -104,6 +107,11 @@ impl Assembler {
 
     pub fn vector_unary_imm(&mut self, encoding: Encoding, op: VectorUnaryImm, dst: Xmm, src: Rm<Xmm>, imm: u8) {
         self.simd(encoding, Size::Dword, op.code(), None, ModRm::xmm(dst as u8, src), Imm(imm.into(), 1));
+    }
+
+    /// Clears the upper halves of the `ymm` registers, which would slow down SSE code. Of AVX.
+    pub fn vzeroupper(&mut self) {
+        self.bytes.extend_from_slice(&[0xc5, 0xf8, 0x77]);
     }
 
     pub fn vector_store(&mut self, encoding: Encoding, op: VectorStore, dst: Addr, src: Xmm) {

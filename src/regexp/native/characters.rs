@@ -28,7 +28,7 @@ impl Generator<'_> {
         class.narrow.to_set().union(&class.wide)
     }
 
-    fn address(&self, offset: i32) -> Addr {
+    pub(super) fn address(&self, offset: i32) -> Addr {
         Addr::indexed(TEXT, POSITION, self.width, offset * i32::from(self.width))
     }
 
@@ -41,7 +41,7 @@ impl Generator<'_> {
         );
     }
 
-    fn advance(&mut self, units: i32) {
+    pub(super) fn advance(&mut self, units: i32) {
         self.asm.alu_imm(Alu::Add, Dword, POSITION, units);
     }
 
@@ -236,18 +236,23 @@ impl Generator<'_> {
         self.jump_if_in(&self.members(class).complement(), false, fail);
     }
 
+    /// Goes to `target` if the position is between the halves of a surrogate pair.
+    pub(super) fn jump_if_within_pair(&mut self, target: Label) {
+        let done = self.asm.new_label();
+        for (offset, first) in [(0, 0xDC00), (-1, 0xD800)] {
+            self.load_neighbour(offset, done);
+            self.require_surrogate(Rax, first, done);
+        }
+        self.asm.jmp(target);
+        self.asm.bind(done);
+    }
+
     /// Steps back over a character that has been consumed.
     pub(super) fn give_back(&mut self, points: bool) {
+        let again = self.asm.here();
         self.advance(-1);
         if points {
-            let done = self.asm.new_label();
-            self.at_start(done);
-            for (offset, first) in [(0, 0xDC00), (-1, 0xD800)] {
-                self.load(Rax, offset);
-                self.require_surrogate(Rax, first, done);
-            }
-            self.advance(-1);
-            self.asm.bind(done);
+            self.jump_if_within_pair(again);
         }
     }
 

@@ -10,7 +10,7 @@ use crate::codegen::x64::Gpr::{R8, R9, R10, R11, Rax, Rcx, Rdi, Rdx, Rsi, Rsp};
 use crate::codegen::x64::Size::{Dword, Qword};
 use crate::codegen::x64::{Addr, Alu, Assembler, Cc, Data, Gpr, Label, Target};
 use crate::regexp::matcher::Entry;
-use crate::regexp::program::{Op, Program, Run, RunMode};
+use crate::regexp::program::{Op, Program, Run, RunMode, UNSET};
 use crate::regexp::set::CharSet;
 use crate::regexp::tree::{Assertion, UNBOUNDED};
 
@@ -107,7 +107,7 @@ pub struct Generator<'a> {
     poll: Label,
 }
 
-pub fn generate(asm: &mut Assembler, program: &Program, width: u8, call_out_address: usize) {
+pub fn generate(asm: &mut Assembler, program: &Program, width: u8, vectors: bool, call_out_address: usize) {
     let mut label = || asm.new_label();
     let labels = program
         .ops
@@ -118,7 +118,7 @@ pub fn generate(asm: &mut Assembler, program: &Program, width: u8, call_out_addr
     let (tops, tables, handlers) = (tops(&program.ops), Vec::new(), vec![failed]);
     let mut generator =
         Generator { asm, program, width, tables, tops, labels, handlers, failed, dispatch, stack_full, call_out, poll };
-    generator.attempt();
+    generator.search(vectors);
     for (pc, &op) in program.ops.iter().enumerate() {
         if leaves_entry(op) && generator.tops[pc] != Top::Unreached {
             generator.handler(pc, op);
@@ -134,24 +134,48 @@ impl Generator<'_> {
         self.asm.mov(Qword, REGISTERS, context!(registers));
     }
 
-    fn leave(&mut self, status: usize) {
-        self.asm.mov(Dword, Rax, POSITION);
-        self.asm.mov_imm(Rdx, status as u64);
+    fn leave(&mut self, status: u32) {
+        self.asm.mov_imm(Rax, status.into());
         self.asm.ret();
     }
 
-    fn attempt(&mut self) {
-        let ops = &self.program.ops;
-        let skips = ops.iter().any(|op| matches!(op, Op::Run(Run { leading: true, .. })));
+    fn search(&mut self, vectors: bool) {
+        let program = self.program;
+        let skips = program.ops.iter().any(|op| matches!(op, Op::Run(Run { leading: true, .. })));
+        let [next_start, exhausted] = std::array::from_fn(|_| self.asm.new_label());
         self.load_context();
         self.asm.mov(Qword, STACK, context!(stack));
         self.asm.alu_imm(Alu::Add, Qword, STACK, ENTRY_SIZE);
         self.asm.store_imm(Dword, top!(pc), 0);
+        // A failed attempt puts back whatever the next one could read.
+        (1..program.group_count).for_each(|group| self.asm.store_imm(Qword, register(2 * group), UNSET as i32));
+
         let again = self.asm.here();
+        if let Some(scanner) = program.scanner.as_ref().filter(|_| vectors) {
+            self.scan(scanner, context!(last_start), exhausted);
+        }
+        if program.pairs {
+            self.jump_if_within_pair(next_start);
+        }
+        self.asm.store(Qword, context!(start), POSITION);
         if skips {
             self.asm.store(Qword, context!(next_start), POSITION);
         }
+        self.attempt();
 
+        self.asm.bind(self.failed);
+        self.asm.mov(Dword, POSITION, if skips { context!(next_start) } else { context!(start) });
+        self.asm.bind(next_start);
+        self.asm.alu_imm(Alu::Add, Dword, POSITION, 1);
+        self.asm.alu(Alu::Cmp, Qword, POSITION, context!(last_start));
+        self.asm.jcc(Cc::A, exhausted);
+        self.burn_fuel(Some(again));
+        self.asm.bind(exhausted);
+        self.leave(FAILED);
+    }
+
+    fn attempt(&mut self) {
+        let ops = &self.program.ops;
         let mut is_target = vec![false; ops.len()];
         for (pc, op) in ops.iter().enumerate() {
             op.successors(pc).filter(|&next| next != pc + 1).for_each(|next| is_target[next] = true);
@@ -169,20 +193,6 @@ impl Generator<'_> {
             }
             pc = end;
         }
-
-        self.asm.bind(self.failed);
-        self.asm.mov(Dword, POSITION, if skips { context!(next_start) } else { context!(start) });
-        self.asm.alu_imm(Alu::Add, Dword, POSITION, 1);
-        // The caller finds the next start if that takes more than counting.
-        if self.program.scanner.is_none() && !self.program.pairs && !self.program.anchored {
-            let exhausted = self.asm.new_label();
-            self.asm.alu(Alu::Cmp, Qword, POSITION, context!(last_start));
-            self.asm.jcc(Cc::A, exhausted);
-            self.asm.store(Qword, context!(start), POSITION);
-            self.burn_fuel(Some(again));
-            self.asm.bind(exhausted);
-        }
-        self.leave(FAILED);
     }
 
     /// Where to go when the instruction at `pc` fails.
@@ -291,7 +301,12 @@ impl Generator<'_> {
                 self.burn_fuel(None);
             }
             Op::Fail => self.asm.jmp(fail),
-            Op::Match => self.leave(MATCHED),
+            Op::Match => {
+                self.asm.mov(Dword, Rax, context!(start));
+                self.asm.store(Dword, register(0), Rax);
+                self.asm.store(Dword, register(1), POSITION);
+                self.leave(MATCHED);
+            }
         }
     }
 

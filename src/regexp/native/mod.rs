@@ -1,18 +1,20 @@
 //! Machine code for hot programs.
 //!
-//! The code is the same machine as the interpreter, on the same registers and stack, with three economies: neighbouring
+//! The code does a whole search: it scans for a start, and tries there. It is the same machine as the interpreter,
+//! on the same registers and stack, with three economies: neighbouring
 //! characters share a bounds check and a comparison; a failure jumps straight to its handler wherever the top of the
 //! stack is known; and runs that stop at a few characters are scanned with vectors. What is rare calls back into Rust.
 
 mod characters;
 mod generate;
+mod scan;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Poll;
 use super::interpret::test;
-use super::matcher::{Abort, Attempt, Entry, FUEL, Matcher};
+use super::matcher::{Entry, FUEL, Matcher, Outcome};
 use super::program::Program;
 use crate::codegen::x64::Assembler;
 use crate::codegen::{Code, CodeCache};
@@ -39,19 +41,11 @@ struct Context<'a, U> {
     poll: Poll<'a>,
 }
 
-/// Returned in `rax` and `rdx`.
-#[repr(C)]
-struct Outcome {
-    position: usize,
-    status: usize,
-}
-
-/// The position is the end of the match.
-const MATCHED: usize = 0;
-/// The position is the next start worth trying.
-const FAILED: usize = 1;
-const STACK_FULL: usize = 2;
-const INTERRUPTED: usize = 3;
+// What the code returns.
+const MATCHED: u32 = 0;
+const FAILED: u32 = 1;
+const STACK_FULL: u32 = 2;
+const INTERRUPTED: u32 = 3;
 
 /// In place of an instruction for [`call_out`]: poll, and refill the fuel.
 const POLL: u32 = u32::MAX;
@@ -82,7 +76,7 @@ pub struct Native {
 
 impl Native {
     /// Returns `None` if the program is too large, or the cache is full or may not be executed.
-    pub fn compile<U: CodeUnit>(program: &Program, shared: &Rc<RefCell<CodeCache>>) -> Option<Native> {
+    pub fn compile<U: CodeUnit>(program: &Program, vectors: bool, shared: &Rc<RefCell<CodeCache>>) -> Option<Native> {
         if program.ops.len() > MAX_OPS {
             return None;
         }
@@ -90,7 +84,13 @@ impl Native {
         let mut asm = Assembler::default();
         let mut cache = shared.borrow_mut();
         cache.begin(&mut asm).ok()?;
-        generate::generate(&mut asm, program, size_of::<U>() as u8, call_out);
+        generate::generate(
+            &mut asm,
+            program,
+            size_of::<U>() as u8,
+            vectors && is_x86_feature_detected!("avx2"),
+            call_out,
+        );
         let code = cache.add(&mut asm).ok()?;
         let entry = code.instructions.start;
         if let Some(journal) = cache.journal_mut() {
@@ -104,7 +104,8 @@ impl Native {
         installed.ok().map(|()| native)
     }
 
-    /// Tries `start`, and perhaps later starts up to `last_start`. `program` and `U` are those it was compiled for.
+    /// Tries the starts up to `last_start`, which is within the text. `program` and `U` are those it was compiled for.
+    /// It abandons the search if the matcher needs more registers or stack.
     #[inline(always)]
     pub(super) fn run<U: CodeUnit>(
         &self,
@@ -113,15 +114,15 @@ impl Native {
         text: &[U],
         (start, last_start): (usize, usize),
         poll: Poll,
-    ) -> Result<Attempt, Abort> {
-        if matcher.stack.capacity() == 0 {
-            matcher.grow_stack()?;
+    ) -> Outcome {
+        if matcher.stack.capacity() == 0 || matcher.registers.len() < program.register_count as usize {
+            return Outcome::Abandoned(start);
         }
         let stack = matcher.stack.as_mut_ptr();
         let mut context = Context {
             text: text.as_ptr(),
             length: text.len(),
-            registers: matcher.registers[..program.register_count as usize].as_mut_ptr(),
+            registers: matcher.registers.as_mut_ptr(),
             stack,
             stack_end: stack.wrapping_add(matcher.stack.capacity()),
             start,
@@ -132,19 +133,16 @@ impl Native {
             poll,
         };
         // SAFETY: `entry` is installed code with this signature, kept alive by `self`. Given starts within the text, it
-        // reads only the text, and writes only the context, the program's registers and the stack's capacity.
-        let outcome = unsafe {
-            std::mem::transmute::<usize, extern "C" fn(&mut Context<U>, usize) -> Outcome>(self.entry)(
-                &mut context,
-                start,
-            )
+        // reads only the text's pages, and writes only the context, the program's registers and the stack's capacity.
+        let status = unsafe {
+            std::mem::transmute::<usize, extern "C" fn(&mut Context<U>, usize) -> u32>(self.entry)(&mut context, start)
         };
         matcher.fuel = context.fuel;
-        match outcome.status {
-            MATCHED => Ok(Attempt::Matched { start: context.start, end: outcome.position }),
-            FAILED => Ok(Attempt::Failed { next_start: outcome.position }),
-            STACK_FULL => matcher.grow_stack().map(|()| Attempt::Abandoned { start: context.start }),
-            _ => Err(Abort::Interrupted),
+        match status {
+            MATCHED => Outcome::Matched,
+            FAILED => Outcome::Failed,
+            STACK_FULL => Outcome::Abandoned(context.start),
+            _ => Outcome::Interrupted,
         }
     }
 }
