@@ -5,15 +5,7 @@ use super::{BigInt, Error, MAX_BITS, Poll, Ref, Result, divide, multiply};
 
 impl Ref<'_> {
     /// The `+` operator.
-    #[inline]
     pub fn plus(self, other: Ref) -> Result {
-        match (self.to_i64(), other.to_i64()) {
-            (Some(a), Some(b)) => Ok((i128::from(a) + i128::from(b)).into()),
-            _ => self.plus_long(other),
-        }
-    }
-
-    fn plus_long(self, other: Ref) -> Result {
         let (large, small) =
             if limbs::compare(self.limbs, other.limbs).is_lt() { (other, self) } else { (self, other) };
         let mut sum = Limbs::padded(large.limbs, large.limbs.len() + 1);
@@ -26,7 +18,6 @@ impl Ref<'_> {
     }
 
     /// The `-` operator.
-    #[inline]
     pub fn minus(self, other: Ref) -> Result {
         self.plus(other.negate())
     }
@@ -34,9 +25,6 @@ impl Ref<'_> {
     /// The `*` operator.
     pub fn multiply(self, other: Ref, poll: Poll) -> Result {
         let negative = self.negative != other.negative;
-        if let (&[a], &[b]) = (self.limbs, other.limbs) {
-            return Ok(BigInt::from_magnitude(negative, u128::from(a) * u128::from(b)));
-        }
         if self.bit_length() + other.bit_length() > MAX_BITS + 1 {
             return Err(Error::TooBig);
         }

@@ -9,7 +9,7 @@ use crate::number::{decompose, power_of_two};
 impl From<i128> for BigInt {
     #[inline]
     fn from(value: i128) -> BigInt {
-        BigInt::from_magnitude(value < 0, value.unsigned_abs())
+        BigInt { negative: value < 0, limbs: value.unsigned_abs().into() }
     }
 }
 
@@ -28,11 +28,6 @@ impl From<u64> for BigInt {
 }
 
 impl BigInt {
-    #[inline]
-    pub(super) fn from_magnitude(negative: bool, magnitude: u128) -> BigInt {
-        BigInt { negative: negative && magnitude != 0, limbs: magnitude.into() }
-    }
-
     /// The integer equal to `number`, if there is one.
     pub fn from_f64(number: f64) -> Option<BigInt> {
         if number.abs() < power_of_two(63) {
@@ -57,6 +52,18 @@ impl Ref<'_> {
     pub fn to_i64(self) -> Option<i64> {
         let value = self.wrap_to_u64() as i64;
         (self.limbs.len() <= 1 && (value < 0) == self.negative).then_some(value)
+    }
+
+    /// The value, if its magnitude is below 2^127.
+    #[inline(always)]
+    pub fn to_i128(self) -> Option<i128> {
+        let magnitude = match *self.limbs {
+            [low] => low.into(),
+            [] => 0,
+            [low, high] if high >> 63 == 0 => i128::from(high) << 64 | i128::from(low),
+            _ => return None,
+        };
+        Some(if self.negative { -magnitude } else { magnitude })
     }
 
     /// The nearest double, ties to even.

@@ -62,7 +62,6 @@ pub fn quotient_and_remainder(dividend: &[u64], divisor: &[u64], poll: Poll) -> 
     Ok(match (dividend, divisor) {
         (_, []) => return Err(Error::DivisionByZero),
         _ if dividend.len() < divisor.len() => (Limbs::default(), copy()),
-        (&[top], &[bottom]) => (small((top / bottom).into()), small((top % bottom).into())),
         (&[low, high], &[bottom]) => by_machine(join(high, low), bottom.into()),
         (&[low, high], &[bottom_low, bottom_high]) => by_machine(join(high, low), join(bottom_high, bottom_low)),
         (_, &[bottom]) => {

@@ -158,16 +158,8 @@ impl<'a> Converter<'a> {
             if rest.is_empty() {
                 break;
             }
-            let mut group = divisor.divide(&mut rest);
+            number::write_digits(divisor.divide(&mut rest), self.radix as u32, digits);
             rest.trim();
-            if self.radix == 10 {
-                number::write_decimal(group, digits);
-                continue;
-            }
-            for digit in digits.iter_mut().rev() {
-                *digit = DIGITS[(group % self.radix) as usize];
-                group /= self.radix;
-            }
         }
     }
 }

@@ -9,14 +9,8 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     NativeSpec::new("BigInt", 1, convert),
     &[
         Member::prototype(Intrinsic::BigIntPrototype),
-        Member::method("asUintN", 2, |vm, args| {
-            let (bits, bigint) = bits_and_bigint(vm, args)?;
-            Ok(vm.new_bigint(|_| bigint.get().as_uint_n(bits))?.into())
-        }),
-        Member::method("asIntN", 2, |vm, args| {
-            let (bits, bigint) = bits_and_bigint(vm, args)?;
-            Ok(JsBigInt::new(vm, bigint.get().as_int_n(bits).as_ref()).into())
-        }),
+        Member::method("asUintN", 2, |vm, args| wrap(vm, args, false)),
+        Member::method("asIntN", 2, |vm, args| wrap(vm, args, true)),
     ],
 );
 
@@ -35,6 +29,9 @@ fn convert(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if args.new_target().is_some() {
         throw!(vm, TypeError, "BigInt is not a constructor");
     }
+    if let Some(int) = args.get(0).as_int() {
+        return Ok(JsBigInt::from_i128(vm, int.into()).into());
+    }
     let primitive = args.get(0).to_primitive(vm, Hint::Number)?;
     match primitive.as_number().map(BigInt::from_f64) {
         None => primitive.to_bigint(vm).map(Value::from),
@@ -46,8 +43,14 @@ fn convert(vm: &mut Vm, args: Args) -> JsResult<Value> {
     }
 }
 
-fn bits_and_bigint(vm: &mut Vm, args: Args) -> JsResult<(u64, JsBigInt)> {
-    Ok((args.get(0).to_index(vm, "count of bits")?, args.get(1).to_bigint(vm)?))
+fn wrap(vm: &mut Vm, args: Args, signed: bool) -> JsResult<Value> {
+    if let (Some(bits @ 1..=64), Some(bigint)) = (args.get(0).as_int(), args.get(1).as_bigint()) {
+        let top = bigint.get().wrap_to_u64() << (64 - bits);
+        let top = if signed { i128::from(top as i64) } else { i128::from(top) };
+        return Ok(JsBigInt::from_i128(vm, top >> (64 - bits)).into());
+    }
+    let (bits, bigint) = (args.get(0).to_index(vm, "count of bits")?, args.get(1).to_bigint(vm)?.get());
+    Ok(vm.new_bigint(|_| if signed { Ok(bigint.as_int_n(bits)) } else { bigint.as_uint_n(bits) })?.into())
 }
 
 fn this_bigint(vm: &mut Vm, args: Args) -> JsResult<JsBigInt> {

@@ -6,6 +6,7 @@ use crate::runtime::{
     Args, Attrs, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Value, Vm, Wrapper, trimmed_bytes,
 };
 use crate::throw;
+use crate::unicode::Units;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     NativeSpec::new("Number", 1, construct),
@@ -91,11 +92,16 @@ pub(super) fn to_radix(vm: &mut Vm, radix: Value) -> JsResult<u32> {
 
 fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let number = this_number(vm, args)?;
-    Ok(match to_radix(vm, args.get(0))? {
-        10 => vm.string(number),
-        radix => vm.string(&number::format_radix(number, radix)),
-    }
-    .into())
+    let (radix, whole, mut digits) = (to_radix(vm, args.get(0))?, number as u64, [0; 64]);
+    let text = if radix == 10 {
+        vm.string(number)
+    } else if whole as f64 == number && number <= MAX_SAFE_INTEGER {
+        let start = number::write_digits(whole, radix, &mut digits);
+        vm.string(Units::Latin1(&digits[start..]))
+    } else {
+        vm.string(&number::format_radix(number, radix))
+    };
+    Ok(text.into())
 }
 
 fn check_digits(vm: &mut Vm, count: f64, least: f64, what: &str) -> JsResult<usize> {

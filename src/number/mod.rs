@@ -14,9 +14,10 @@ pub use arithmetic::{
 };
 pub use float16::{from_f16, to_f16};
 pub use parse::{
-    accumulate_digits, digit_value, parse, parse_float, parse_int, parse_radix, short_decimal_value, split_radix_prefix,
+    accumulate_digits, digit_value, parse, parse_float, parse_int, parse_literal, parse_radix, short_decimal_value,
+    split_radix_prefix,
 };
-pub use print::{Buffer, DIGITS, format, format_int, format_radix, shortest, write_decimal};
+pub use print::{Buffer, DIGITS, format, format_int, format_radix, shortest, write_decimal, write_digits};
 pub use rounded::{format_exponential, format_fixed, format_precision};
 
 /// The greatest integer `n` for which `n` and `n + 1` are both doubles.

@@ -123,8 +123,12 @@ fn decimal_prefix(text: &[u8]) -> (f64, usize) {
     if let Some(magnitude) = short_decimal_value(mantissa, whole, fraction).filter(|_| exponent == 0) {
         return (sign * magnitude, length);
     }
-    let number = str::from_utf8(&text[..length]).ok().and_then(|literal| literal.parse().ok());
-    (number.unwrap_or(f64::NAN), length)
+    (parse_literal(&text[..length]), length)
+}
+
+/// The value of text that is known to be a signed decimal literal.
+pub fn parse_literal(literal: &[u8]) -> f64 {
+    str::from_utf8(literal).ok().and_then(|literal| literal.parse().ok()).unwrap_or(f64::NAN)
 }
 
 /// The length of the ExponentPart at the start of `text`, if there is one.

@@ -36,6 +36,17 @@ impl Buffer {
     fn as_str(&self) -> &str {
         self.text(0..self.length)
     }
+
+    /// Between two equally near texts of `number`, `std` takes the greater, and JavaScript the even one.
+    /// The last digit is at `index`, and counts `10^place`.
+    fn prefer_even(&mut self, number: f64, index: usize, place: i32) {
+        if is_tie(number, place) && self.bytes[index] % 2 == 1 {
+            self.bytes[index] -= 1;
+            if parse(self.as_str().as_bytes()) != number {
+                self.bytes[index] += 1;
+            }
+        }
+    }
 }
 
 impl Write for Buffer {
@@ -64,6 +75,23 @@ pub fn write_decimal(mut value: u64, out: &mut [u8]) -> usize {
     }
     out[start - 2] = tens;
     start - 2
+}
+
+/// As [`write_decimal`], in any radix.
+#[inline]
+pub fn write_digits(mut value: u64, radix: u32, out: &mut [u8]) -> usize {
+    if radix == 10 {
+        return write_decimal(value, out);
+    }
+    let (radix, mut start) = (u64::from(radix), out.len());
+    loop {
+        let rest = if radix.is_power_of_two() { value >> radix.trailing_zeros() } else { value / radix };
+        start -= 1;
+        (out[start], value) = (DIGITS[(value - rest * radix) as usize], rest);
+        if value == 0 {
+            return start;
+        }
+    }
 }
 
 /// Number::toString of an integer.
@@ -104,12 +132,24 @@ pub fn format(number: f64, buffer: &mut Buffer) -> &str {
     if !number.is_finite() {
         return if number.is_nan() { "NaN" } else { &"-Infinity"[usize::from(number > 0.0)..] };
     }
-    let mut scratch = Buffer::default();
-    let (digits, exponent) = shortest(magnitude, &mut scratch);
     buffer.length = 0;
-    let layout = if (-6..21).contains(&exponent) { write_positional } else { write_scientific };
-    layout(buffer, number < 0.0, digits, exponent).expect("the buffer holds any number");
+    if (1e-6..1e21).contains(&magnitude) {
+        write!(buffer, "{number}").expect("the buffer holds any number");
+        if let Some(point) = buffer.as_str().bytes().position(|byte| byte == b'.') {
+            buffer.prefer_even(number, buffer.length - 1, point as i32 + 1 - buffer.length as i32);
+        }
+    } else {
+        let mut scratch = Buffer::default();
+        let (digits, exponent) = shortest(magnitude, &mut scratch);
+        write_scientific(buffer, number < 0.0, digits, exponent).expect("the buffer holds any number");
+    }
     buffer.as_str()
+}
+
+/// The power of ten of the first digit, or one more, for a magnitude between 1e-100 and 1e100.
+pub(super) fn decimal_exponent_bound(magnitude: f64) -> i32 {
+    // 1233 / 4096 approximates log10(2).
+    ((decompose(magnitude).1 + 53) * 1233) >> 12
 }
 
 /// The fraction `magnitude` as `scaled / 10^places`, if it has few digits, as prices and measurements do.
@@ -118,8 +158,7 @@ fn short_decimal(magnitude: f64) -> Option<(u64, usize)> {
     if !(1e-6..1e14).contains(&magnitude) {
         return None;
     }
-    // 1233 / 4096 approximates log10(2).
-    let mut places = (14 - (((decompose(magnitude).1 + 53) * 1233) >> 12)) as usize;
+    let mut places = (14 - decimal_exponent_bound(magnitude)) as usize;
     let scale = POWERS_OF_TEN[places];
     let scaled = (magnitude * scale + 0.5) as i64;
     if scaled as f64 / scale != magnitude {
@@ -141,14 +180,7 @@ pub fn shortest(magnitude: f64, scratch: &mut Buffer) -> (&str, i32) {
     write!(scratch, "{magnitude:e}").expect("the buffer holds any number");
     let (mantissa, exponent) = split_exponent(scratch.as_str());
     let end = mantissa.len();
-    // Between two equally near candidates `std` takes the greater, and JavaScript the even one.
-    let last_place = exponent - end.saturating_sub(2) as i32;
-    if scratch.bytes[end - 1] % 2 == 1 && is_tie(magnitude, last_place) {
-        scratch.bytes[end - 1] -= 1;
-        if parse(scratch.as_str().as_bytes()) != magnitude {
-            scratch.bytes[end - 1] += 1;
-        }
-    }
+    scratch.prefer_even(magnitude, end - 1, exponent - end.saturating_sub(2) as i32);
     // The first digit moves over the point.
     let start = usize::from(end > 1);
     scratch.bytes[start] = scratch.bytes[0];
@@ -169,16 +201,15 @@ pub(super) fn is_tie(magnitude: f64, place: i32) -> bool {
         && 5u64.checked_pow(place.max(0) as u32).is_some_and(|fives| mantissa.is_multiple_of(fives))
 }
 
-/// Writes `digits`, the first of which counts `10^exponent`, without an exponent.
+/// Writes `digits`, the first of which counts `10^exponent`, without an exponent. They must reach the units.
 pub(super) fn write_positional(out: &mut dyn Write, negative: bool, digits: &str, exponent: i32) -> fmt::Result {
-    const ZEROS: &str = "00000000000000000000";
     if negative {
         out.write_str("-")?;
     }
     let parts = match usize::try_from(exponent).map(|exponent| exponent + 1) {
-        Err(_) => ["0.", &ZEROS[..(-1 - exponent) as usize], digits],
+        Err(_) => [&"0.00000"[..(1 - exponent) as usize], digits, ""],
         Ok(whole) if whole < digits.len() => [&digits[..whole], ".", &digits[whole..]],
-        Ok(whole) => [digits, &ZEROS[..whole - digits.len()], ""],
+        Ok(_) => [digits, "", ""],
     };
     parts.into_iter().try_for_each(|part| out.write_str(part))
 }
@@ -214,14 +245,9 @@ pub fn format_radix(number: f64, radix: u32) -> String {
         text.push(DIGITS[digit as usize]);
         whole = (whole - digit) / base;
     }
-    let mut whole = whole as u64;
-    loop {
-        text.push(DIGITS[(whole % u64::from(radix)) as usize]);
-        whole /= u64::from(radix);
-        if whole == 0 {
-            break;
-        }
-    }
+    let mut leading = [0; 64];
+    let start = write_digits(whole as u64, radix, &mut leading);
+    text.extend(leading[start..].iter().rev());
     if number < 0.0 {
         text.push(b'-');
     }

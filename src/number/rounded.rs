@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use super::print::{format_scaled, is_tie, shortest, split_exponent, write_positional, write_scientific};
+use super::print::{
+    decimal_exponent_bound, format_scaled, is_tie, shortest, split_exponent, write_positional, write_scientific,
+};
 use super::{Buffer, decompose, format};
 
 type Layout = fn(&mut dyn Write, bool, &str, i32) -> fmt::Result;
@@ -69,6 +71,17 @@ fn lay_out(layout: Layout, number: f64, digits: &str, exponent: i32) -> String {
 
 /// `magnitude` rounded to `count` digits, and the power of ten of the first.
 fn significant(magnitude: f64, count: usize) -> (String, i32) {
+    if (1e-19..1e15).contains(&magnitude) {
+        // The exponent is the least that does not give a digit too many.
+        let bound = decimal_exponent_bound(magnitude);
+        for exponent in bound - 1..=bound + 1 {
+            let places = usize::try_from(count as i32 - 1 - exponent).ok();
+            let Some(scaled) = places.and_then(|places| scale_exactly(magnitude, places)) else { break };
+            if scaled.checked_ilog10() == Some(count as u32 - 1) {
+                return (format_scaled(false, scaled, 0, &mut Buffer::default()).to_owned(), exponent);
+            }
+        }
+    }
     let ties_to_even = |count: usize| {
         let text = format!("{magnitude:.0$e}", count - 1);
         let (mantissa, exponent) = split_exponent(&text);

@@ -1,10 +1,11 @@
 //! BigInt values.
 
 use super::cell::handle;
-use super::{CellKind, JsResult, Termination, Vm};
+use super::{CellKind, JsResult, Termination, Value, Vm};
 use crate::bigint::{self, BigInt, Poll, Ref};
-use crate::error;
+use crate::bytecode::BinaryOp;
 use crate::heap::Header;
+use crate::{error, throw};
 
 /// The sign is the header's `aux`, and the limbs follow.
 #[repr(C)]
@@ -27,6 +28,19 @@ impl JsBigInt {
         JsBigInt(cell)
     }
 
+    /// As [`JsBigInt::new`], with a cell of one size and no call.
+    #[inline]
+    pub fn from_i128(vm: &mut Vm, value: i128) -> JsBigInt {
+        let magnitude = value.unsigned_abs();
+        let limbs = [magnitude as u64, (magnitude >> 64) as u64];
+        let len = if limbs[1] != 0 { 2 } else { usize::from(limbs[0] != 0) };
+        let header = Header::new(CellKind::BigInt as u8, 0, (value < 0).into(), 0);
+        let cell = vm.heap.place(BigIntCell { header, len }, size_of_val(&limbs));
+        // SAFETY: the cell has room for the limbs.
+        unsafe { cell.as_ptr::<BigIntCell>().add(1).cast::<[u64; 2]>().write(limbs) };
+        JsBigInt(cell)
+    }
+
     /// The number, which keeps the cell alive as a handle would.
     #[inline]
     pub fn get<'a>(self) -> Ref<'a> {
@@ -36,7 +50,55 @@ impl JsBigInt {
     }
 }
 
+/// The result, if the processor's integers can compute it. Hashes, counters and modular arithmetic stay this small.
+#[inline(always)]
+fn small_arithmetic(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
+    let distance = || u32::try_from(b).ok().filter(|&distance| distance < i128::BITS);
+    let narrow = || u64::try_from(a).ok().zip(u64::try_from(b).ok());
+    match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Sub => a.checked_sub(b),
+        BinaryOp::Mul => a.checked_mul(b),
+        BinaryOp::Div => narrow().map_or_else(|| a.checked_div(b), |(a, b)| a.checked_div(b).map(i128::from)),
+        BinaryOp::Rem => narrow().map_or_else(|| a.checked_rem(b), |(a, b)| a.checked_rem(b).map(i128::from)),
+        BinaryOp::And => Some(a & b),
+        BinaryOp::Or => Some(a | b),
+        BinaryOp::Xor => Some(a ^ b),
+        BinaryOp::Shl => distance().filter(|&distance| a << distance >> distance == a).map(|distance| a << distance),
+        BinaryOp::Sar => distance().map(|distance| a >> distance),
+        BinaryOp::Pow | BinaryOp::Shr => None,
+    }
+}
+
 impl Vm {
+    pub fn bigint_arithmetic(&mut self, op: BinaryOp, a: Ref, b: Ref) -> JsResult<Value> {
+        match a.to_i128().zip(b.to_i128()).and_then(|(a, b)| small_arithmetic(op, a, b)) {
+            Some(result) => Ok(JsBigInt::from_i128(self, result).into()),
+            None => self.long_arithmetic(op, a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn long_arithmetic(&mut self, op: BinaryOp, a: Ref, b: Ref) -> JsResult<Value> {
+        if op == BinaryOp::Shr {
+            throw!(self, TypeError, "BigInts have no unsigned right shift, use >> instead");
+        }
+        let result = self.new_bigint(|poll| match op {
+            BinaryOp::Add => a.plus(b),
+            BinaryOp::Sub => a.minus(b),
+            BinaryOp::Mul => a.multiply(b, poll),
+            BinaryOp::Div => a.divide(b, poll),
+            BinaryOp::Rem => a.remainder(b, poll),
+            BinaryOp::Pow => a.power(b, poll),
+            BinaryOp::And => a.and(b),
+            BinaryOp::Or => a.or(b),
+            BinaryOp::Xor => a.xor(b),
+            BinaryOp::Shl => a.shift_left(b),
+            BinaryOp::Sar | BinaryOp::Shr => a.shift_right(b),
+        });
+        result.map(Value::from)
+    }
+
     /// Runs an operation that may be too large, or take so long that it is interrupted.
     #[inline]
     pub fn try_bigint<T>(&mut self, operation: impl FnOnce(Poll) -> bigint::Result<T>) -> JsResult<T> {

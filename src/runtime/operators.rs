@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Hint, Inline, JsBigInt, JsResult, Object, Typed, Unpacked, Value, Vm, WellKnown};
-use crate::bigint::{BigInt, Ref};
+use super::{Hint, Inline, JsResult, Object, Typed, Unpacked, Value, Vm, WellKnown};
+use crate::bigint::BigInt;
 use crate::bytecode::{BinaryOp, Comparison};
 use crate::{number, throw};
 
@@ -145,6 +145,9 @@ impl Object {
 
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut a: Value, mut b: Value) -> JsResult<Value> {
+        if let (Some(a), Some(b)) = (a.as_bigint(), b.as_bigint()) {
+            return self.bigint_arithmetic(op, a.get(), b.get());
+        }
         if op == BinaryOp::Add {
             (a, b) = (a.to_primitive(self, Hint::Default)?, b.to_primitive(self, Hint::Default)?);
             if a.is_string() || b.is_string() {
@@ -163,35 +166,14 @@ impl Vm {
         }
     }
 
-    fn bigint_arithmetic(&mut self, op: BinaryOp, a: Ref, b: Ref) -> JsResult<Value> {
-        if op == BinaryOp::Shr {
-            throw!(self, TypeError, "BigInts have no unsigned right shift, use >> instead");
-        }
-        let result = self.new_bigint(|poll| match op {
-            BinaryOp::Add => a.plus(b),
-            BinaryOp::Sub => a.minus(b),
-            BinaryOp::Mul => a.multiply(b, poll),
-            BinaryOp::Div => a.divide(b, poll),
-            BinaryOp::Rem => a.remainder(b, poll),
-            BinaryOp::Pow => a.power(b, poll),
-            BinaryOp::And => a.and(b),
-            BinaryOp::Or => a.or(b),
-            BinaryOp::Xor => a.xor(b),
-            BinaryOp::Shl => a.shift_left(b),
-            BinaryOp::Sar | BinaryOp::Shr => a.shift_right(b),
-        });
-        result.map(Value::from)
-    }
-
     /// Applies an operator to a value and a small constant of the value's own numeric type: `++` is `Add` 1, `-` is
     /// `Mul` -1, and `~` is `Xor` -1.
     pub fn unary(&mut self, op: BinaryOp, operand: Value, constant: i32) -> JsResult<Value> {
         let operand = operand.to_numeric(self)?;
-        let constant = match operand.as_bigint() {
-            Some(_) => JsBigInt::new(self, BigInt::from(i64::from(constant)).as_ref()).into(),
-            None => Value::int(constant),
-        };
-        self.binary(op, operand, constant)
+        match operand.as_bigint() {
+            Some(bigint) => self.bigint_arithmetic(op, bigint.get(), BigInt::from(i64::from(constant)).as_ref()),
+            None => self.binary(op, operand, Value::int(constant)),
+        }
     }
 
     pub fn compare(&mut self, comparison: Comparison, a: Value, b: Value) -> JsResult<bool> {
@@ -200,6 +182,9 @@ impl Vm {
                 Ok(a.strict_equals(self, b) == (comparison == Comparison::StrictEq))
             }
             Comparison::Eq | Comparison::Ne => Ok(a.loose_equals(self, b)? == (comparison == Comparison::Eq)),
+            _ if let (Some(a), Some(b)) = (a.as_bigint(), b.as_bigint()) => {
+                Ok(comparison.holds_for(Some(a.get().cmp(&b.get()))))
+            }
             _ => {
                 let (a, b) = (a.to_primitive(self, Hint::Number)?, b.to_primitive(self, Hint::Number)?);
                 Ok(comparison.holds_for(self.order_primitives(a, b)?))

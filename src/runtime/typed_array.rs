@@ -4,7 +4,6 @@ use super::{
     ArrayBuffer, Attrs, BufferData, CellKind, Descriptor, ElementType, Exotic, Intrinsic, JsBigInt, JsResult, List,
     Object, Property, PropertyKey, Span, Throw, TypedView, Value, Vm, set_with_property, trimmed_bytes,
 };
-use crate::bigint::BigInt;
 use crate::heap::{Trace, Tracer};
 use crate::{class, error, number, throw};
 
@@ -61,8 +60,8 @@ impl ElementType {
     #[inline]
     pub fn decode(self, vm: &mut Vm, bits: u64) -> Value {
         TypedView { data: &raw const bits as usize, len: 1 }.get_number(self, 0).unwrap_or_else(|| {
-            let integer = if self == ElementType::BigInt64 { BigInt::from(bits as i64) } else { BigInt::from(bits) };
-            JsBigInt::new(vm, integer.as_ref()).into()
+            JsBigInt::from_i128(vm, if self == ElementType::BigInt64 { (bits as i64).into() } else { bits.into() })
+                .into()
         })
     }
 }

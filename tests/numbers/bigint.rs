@@ -71,6 +71,7 @@ fn operators_agree_with_machine_integers() {
         assert_eq!(a.cmp(&b), x.cmp(&y));
         assert_eq!(a.to_f64(), x as f64);
         assert_eq!(a.to_i64(), x.try_into().ok());
+        assert_eq!(a.to_i128(), Some(x));
         assert_eq!(a.wrap_to_u64(), x as u64);
         assert_eq!(a.compare_f64(x as f64), Some(x.cmp(&(x as f64 as i128))));
         assert_eq!(a.to_string(), x.to_string());

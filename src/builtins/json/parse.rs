@@ -303,7 +303,7 @@ impl<U: Unit> Parser<'_, U> {
         } else if let Some(magnitude) = number::short_decimal_value(mantissa, whole, places) {
             return Ok(Value::number(if negative { -magnitude } else { magnitude }));
         }
-        Ok(number::parse(&U::units(&self.text[start..self.position]).saturated_bytes()).into())
+        Ok(number::parse_literal(&U::units(&self.text[start..self.position]).saturated_bytes()).into())
     }
 
     #[inline]

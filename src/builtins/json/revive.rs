@@ -1,13 +1,16 @@
 //! InternalizeJSONProperty: calls a reviver on each parsed value, innermost first.
 
 use super::parse::{Record, parse_recording};
-use super::stringify::enumerable_keys;
 use crate::builtins::is_array;
-use crate::runtime::{Attrs, Descriptor, FastMap, JsResult, JsString, List, Object, Property, PropertyKey, Value, Vm};
+use crate::bytecode::Op;
+use crate::runtime::{
+    Attrs, Code, Descriptor, FastMap, JsResult, JsString, List, Object, Property, PropertyKey, Value, Vm,
+};
 
 struct Reviver<'a> {
     function: Value,
     text: JsString,
+    /// Empty if the function takes no context.
     records: &'a [Record],
     /// Each record's value and key, where the collector sees them.
     roots: List,
@@ -15,7 +18,8 @@ struct Reviver<'a> {
 
 pub fn parse_and_revive(vm: &mut Vm, text: JsString, function: Value) -> JsResult<Value> {
     let (mut records, units) = (Vec::new(), text.units(vm));
-    let value = parse_recording(vm, units, Some(&mut records))?;
+    let wants_context = takes_three_arguments(vm, function)?;
+    let value = parse_recording(vm, units, wants_context.then_some(&mut records))?;
     let roots = List::with_capacity(vm, 2 * records.len());
     for record in &records {
         roots.push(vm, record.value);
@@ -23,7 +27,15 @@ pub fn parse_and_revive(vm: &mut Vm, text: JsString, function: Value) -> JsResul
     }
     let (holder, key) = (vm.new_object(), vm.key(""));
     holder.add(vm, key, Property::data(value, Attrs::ALL));
-    Reviver { function, text, records: &records, roots }.visit(vm, holder, key, Some(records.len() - 1))
+    Reviver { function, text, records: &records, roots }.visit(vm, holder, key, records.len().checked_sub(1))
+}
+
+/// Whether the function can see a third argument. Few revivers can, and the others need no source text.
+fn takes_three_arguments(vm: &mut Vm, function: Value) -> JsResult<bool> {
+    let Some(closure) = function.as_object().and_then(Object::as_closure) else { return Ok(true) };
+    Code::prepare(closure.code, vm)?;
+    let bytecode = &closure.code.body().bytecode;
+    Ok(bytecode.parameter_count > 2 || bytecode.ops.iter().any(|op| matches!(op, Op::CollectArguments { .. })))
 }
 
 impl Reviver<'_> {
@@ -33,14 +45,18 @@ impl Reviver<'_> {
         // A value that the reviver has replaced has no source.
         let record =
             record.filter(|&record| self.roots.get(2 * record).is_some_and(|parsed| parsed.same_value(vm, value)));
-        let context = vm.new_object();
         if let Some(object) = value.as_object() {
             self.visit_members(vm, object, record)?;
-        } else if let Some(record) = record {
+        }
+        let name = key.to_value(vm);
+        if self.records.is_empty() {
+            return vm.call(self.function, holder, &[name, value]);
+        }
+        let context = vm.new_object();
+        if let Some(record) = record.filter(|_| !value.is_object()) {
             let source = self.text.substring(vm, self.records[record].source.clone());
             context.add(vm, "source", Property::data(source, Attrs::ALL));
         }
-        let name = key.to_value(vm);
         vm.call(self.function, holder, &[name, value, context.into()])
     }
 
@@ -63,9 +79,11 @@ impl Reviver<'_> {
         }
         // Of members with one name, the last counts.
         let children: FastMap<_, _> = children.into_iter().map(|child| (self.records[child].key, child)).collect();
-        enumerable_keys(vm, object)?
-            .keys()
-            .try_for_each(|key| self.replace(vm, object, key, children.get(&Some(key)).copied()))
+        let names = object.enumerable_names(vm)?;
+        (0..).map_while(|index| names.dense_element(index)).try_for_each(|name| {
+            let key = name.to_key(vm)?;
+            self.replace(vm, object, key, children.get(&Some(key)).copied())
+        })
     }
 
     fn replace(&self, vm: &mut Vm, object: Object, key: PropertyKey, record: Option<usize>) -> JsResult<()> {

@@ -19,6 +19,8 @@ use crate::unicode::{self, Text, Units};
 use crate::{error, throw, traced, with_units};
 
 const PLAN_BITS: u32 = 7;
+/// To this depth, a cycle is found by a linear search.
+const SEARCHED_DEPTH: usize = 32;
 const MAX_GAP: usize = 10;
 
 static NO_TO_JSON: Protector = Protector {
@@ -121,17 +123,6 @@ fn escape(out: &mut Text, text: Units) -> usize {
     1
 }
 
-/// EnumerableOwnProperties, as keys.
-pub fn enumerable_keys(vm: &mut Vm, object: Object) -> JsResult<List> {
-    let keys = List::new(vm);
-    for key in object.own_keys(vm)?.keys().filter(|key| key.as_symbol().is_none()) {
-        if object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
-            keys.push_key(vm, key);
-        }
-    }
-    Ok(keys)
-}
-
 struct Serializer<'a> {
     vm: &'a mut Vm,
     out: Text,
@@ -140,6 +131,8 @@ struct Serializer<'a> {
     allowed: Option<List>,
     /// The objects being written, each under its key. The native stack holds them too, which keeps them alive.
     open: Vec<(Object, PropertyKey)>,
+    /// Where in `open` those beyond [`SEARCHED_DEPTH`] are.
+    deep: FastMap<Object, usize>,
 }
 
 /// `JSON.stringify`.
@@ -157,7 +150,15 @@ pub fn stringify_json(vm: &mut Vm, value: Value, replacer: Value, space: Value) 
     if replacer.is_some() {
         holder.create_data_property(vm, key, value)?;
     }
-    let mut serializer = Serializer { vm, out: Text::with_capacity(256), gap, replacer, allowed, open: Vec::new() };
+    let mut serializer = Serializer {
+        vm,
+        out: Text::with_capacity(256),
+        gap,
+        replacer,
+        allowed,
+        open: Vec::new(),
+        deep: FastMap::default(),
+    };
     let is_written = serializer.value(holder, key, value)?;
     let out = serializer.out;
     vm.check_string_length(out.len())?;
@@ -273,7 +274,9 @@ impl Serializer<'_> {
     #[inline(always)]
     fn container(&mut self, object: Object, key: PropertyKey, plan: Option<&Plan>) -> JsResult<()> {
         self.vm.check_native_stack()?;
-        if let Some(start) = self.open.iter().position(|open| open.0 == object) {
+        let depth = self.open.len();
+        let shallow = self.open.iter().take(SEARCHED_DEPTH).position(|open| open.0 == object);
+        if let Some(start) = shallow.or_else(|| (depth >= SEARCHED_DEPTH).then(|| self.deep.insert(object, depth))?) {
             return Err(self.circular(start, key));
         }
         self.open.push((object, key));
@@ -286,6 +289,9 @@ impl Serializer<'_> {
             None => self.members(object)?,
         }
         self.open.pop();
+        if depth >= SEARCHED_DEPTH {
+            self.deep.remove(&object);
+        }
         if self.out.len() > start {
             self.new_line();
         }
@@ -345,10 +351,12 @@ impl Serializer<'_> {
     #[inline(never)]
     fn members(&mut self, object: Object) -> JsResult<()> {
         let start = self.out.len();
-        for key in self.allowed.map_or_else(|| enumerable_keys(self.vm, object), Ok)?.keys() {
+        let names = self.allowed.map_or_else(|| object.enumerable_names(self.vm), |allowed| Ok(allowed.as_array()))?;
+        for name in (0..).map_while(|index| names.dense_element(index)) {
+            let key = name.to_key(self.vm)?;
             let (value, before) = (object.get(self.vm, key)?, self.out.len());
             self.separate(start)?;
-            quote(&mut self.out, key.to_value(self.vm).to_string(self.vm)?.units(self.vm));
+            quote(&mut self.out, name.to_string(self.vm)?.units(self.vm));
             self.out.push(b':'.into());
             self.member_value(object, key, value, before)?;
         }
@@ -376,10 +384,10 @@ impl Serializer<'_> {
         let circle = &self.open[start..];
         let mut path = format!("--> starting at object with constructor '{}'", circle[0].0.constructor_name(vm));
         for (depth, &(object, key)) in circle.iter().enumerate().skip(1) {
-            if depth == 1 || depth == circle.len() - 1 {
+            if depth <= 2 || depth == circle.len() - 1 {
                 path +=
                     &format!("\n    |     {} -> object with constructor '{}'", step(key), object.constructor_name(vm));
-            } else if depth == 2 {
+            } else if depth == 3 {
                 path += "\n    |     ...";
             }
         }

@@ -25,6 +25,10 @@ const circle = { list: [{ a: { b: {} } }] };
 circle.list[0].a.b.back = circle;
 show(circle);
 
-let deep = {};
-for (let i = 0; i < 50000; i++) deep = { deep };
-show(deep, (key, value) => value);
+// Far down, an object may come twice, but not inside itself.
+const bottom = {}, twice = {};
+let deep = Object.assign(bottom, { a: twice, b: twice });
+for (let i = 0; i < 40; i++) deep = [deep];
+show(deep);
+twice.up = bottom;
+show(deep);
