@@ -438,7 +438,8 @@ impl Analysis<'_> {
         self.find(name).or_else(|| Some(self.add(name, kind, self.scopes.depth(), 0)))
     }
 
-    /// Annex B.3.2: a function in a block is also a `var`, unless that `var` would be an error or a parameter.
+    /// Annex B.3.2: a function in a block is also a `var`, unless that `var` would be an error, a parameter or
+    /// `arguments`.
     fn hoist_block_functions(&mut self) {
         let &mut OpenScope { scope, first_block_function, .. } = self.scopes.top();
         if first_block_function == self.scopes.block_functions.len() {
@@ -451,7 +452,9 @@ impl Analysis<'_> {
                 ScopeKind::FunctionBody => self.find_at(name, depth - 1).is_some(),
                 _ => rival.is_some_and(|id| self.tree[id].kind == VariableKind::Parameter),
             };
-            if is_parameter || rival.is_some_and(|id| self.tree[id].kind.excludes_var()) {
+            let function = &self.scopes.open[depth as usize - usize::from(scope.kind == ScopeKind::FunctionBody)];
+            let is_arguments = name == Name::ARGUMENTS && function.scope.kind == ScopeKind::Function;
+            if is_parameter || is_arguments || rival.is_some_and(|id| self.tree[id].kind.excludes_var()) {
                 continue;
             }
             if scope.kind.holds_vars() {

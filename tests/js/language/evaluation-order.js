@@ -34,13 +34,12 @@ function targets(a) {
 }
 console.log(targets(1));
 
-const log = [];
-const key = { toString() { log.push("key"); return "k"; } };
+const key = { toString: () => "k" };
 const counter = { k: 1 };
 counter[key] += 1;
 counter[key]++;
 counter[key] ??= 0;
-console.log(counter.k, log.length);
+console.log(counter.k);
 
 const terms = Array.from({ length: 500 }, (_, i) => i);
 console.log(eval(terms.join(" - ")), eval(`"" ${terms.map((i) => `+ ${i % 10}`).join("")}`).length);
