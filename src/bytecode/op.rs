@@ -300,7 +300,7 @@ opcodes! {
     SetSuper { strict: bool, object: In, key: In, this: In, src: In }
     /// Throws a ReferenceError unless `this` is the hole.
     CheckThisUnbound { this: In }
-    /// Throws a TypeError unless `src`, which a derived constructor returns, is an object.
+    /// Throws unless `src`, which a derived constructor returns, is an object. The hole is a `this` not yet bound.
     CheckDerivedResult { src: In }
     NewPrivateName { dst: Out, description: ConstantId }
     /// The private operations throw a TypeError if the object lacks the name, or has it already when it is defined.

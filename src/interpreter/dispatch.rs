@@ -1,13 +1,15 @@
 //! The dispatch loop. Calls between closures, getters and setters included, push frames without Rust recursion.
 
+use std::hint::cold_path;
+
 use super::calls::{self, call_from_trace, check_entry, count_entry, fill_parameters, may_enter, result_of, unwind};
 use super::fast;
 use super::slow::{execute_slowly, scope_at, test_slowly};
 use crate::bytecode::{BinaryOp, CallFrame, Comparison, Op, Reg};
 use crate::heap::Gc;
 use crate::runtime::{
-    Args, Cached, CellKind, Code, Coroutine, Flow, Frame, Instr, JsResult, Link, Position, Seen, Throw, Value, Vm,
-    store,
+    Args, Cached, CellKind, Code, Coroutine, Flow, Frame, Instr, JsResult, Link, Position, Seen, Site, Throw, Value,
+    Vm, store,
 };
 
 /// Interprets until the innermost entry frame returns or throws.
@@ -58,6 +60,16 @@ fn begin_call(vm: &mut Vm, callee: Frame, link: Link) -> JsResult<Result<Gc<Code
     Ok(Ok(code))
 }
 
+#[inline(never)]
+fn get_uncached(vm: &mut Vm, site: &Site, object: Value) -> JsResult<Cached> {
+    vm.get_cached(site, object)
+}
+
+#[inline(never)]
+fn set_uncached(vm: &mut Vm, site: &Site, object: Value, value: Value, strict: bool) -> JsResult<Cached> {
+    vm.set_cached(site, object, value, strict, false)
+}
+
 /// Runs until an instruction throws or an entry frame returns, or for one instruction if `stepping`. Only the `SLOW`
 /// instance can step, and it also counts instructions.
 fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Instr, stepping: bool) -> Flow {
@@ -93,6 +105,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
         }
         macro_rules! slow {
             () => {{
+                cold_path();
                 instr.note(Seen::SLOW);
                 attempt!(execute_slowly(vm, frame, instr));
                 next!()
@@ -227,7 +240,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
                 if let Some((_, place)) = fast::cached_slot(vm, site!($site), $object) {
                     next!($dst, place.get());
                 }
-                match attempt!(vm.get_cached(site!($site), $object)) {
+                match attempt!(get_uncached(vm, site!($site), $object)) {
                     Cached::Done(value) => next!($dst, value),
                     Cached::Call(getter) => call_accessor!(getter, $object, Some($dst), None),
                 }
@@ -279,7 +292,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
             Op::Decrement { dst, src } => binary!(Sub, dst, src, Value::int(1)),
             Op::Negate { dst, src } => binary!(Mul, dst, src, Value::int(-1)),
             Op::BitNot { dst, src } => binary!(Xor, dst, src, Value::int(-1)),
-            Op::Not { dst, src } => next!(dst, !get(src).to_boolean()),
+            Op::Not { dst, src } => next!(dst, !fast::truth(get(src))),
             Op::ToNumber { dst, src } | Op::ToNumeric { dst, src } => {
                 or_slow!(dst, Some(get(src)).filter(|value| value.is_number()))
             }
@@ -300,7 +313,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
                 next!()
             }
             Op::Jump { target } => pc = pc.wrapping_offset(target as isize),
-            Op::JumpTruthy { when, src, target } => branch!(get(src).to_boolean() == when, target),
+            Op::JumpTruthy { when, src, target } => branch!(fast::truth(get(src)) == when, target),
             Op::JumpNullish { when, src, target } => branch!(get(src).is_nullish() == when, target),
             Op::JumpUndefined { when, src, target } => branch!(get(src).is_undefined() == when, target),
             Op::JumpNull { when, src, target } => branch!(get(src).is_null() == when, target),
@@ -321,6 +334,10 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
                 let case = get(src).as_int().or_else(|| crate::number::exact_int32(get(src).as_number()? + 0.0));
                 pc = code.start.get().wrapping_add(code.body().bytecode.switches[table as usize].target(case) as usize);
             }
+            Op::IteratorNext { dst, state, done } if let Some(element) = fast::next_element(frame, state) => {
+                frame.set(dst, element);
+                branch!(false, done)
+            }
             Op::ForInNext { done, .. } | Op::IteratorNext { done, .. } => {
                 branch!(attempt!(test_slowly(vm, frame, instr)), done)
             }
@@ -338,6 +355,20 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
             Op::CallMethod { dst, frame: call } => call!(dst, call),
             Op::New { dst, frame: call } => {
                 frame.set(call.slot(Reg::NEW_TARGET), get(call.slot(Reg::CALLEE)));
+                let callee = frame.plus(call.base.index());
+                if callee.get(Reg::CALLEE).kind() == Some(CellKind::Closure)
+                    && let target = callee.code()
+                    && may_enter(vm, callee, &target)
+                    && (target.is_constructor && !target.is_derived && target.realm == vm.realm)
+                    && let Some(this) = fast::new_instance(vm, callee.closure())
+                {
+                    callee.set(Reg::THIS, this);
+                    callee.set_caller(
+                        Position::at(pc),
+                        Link::new(call.base.index(), dst, call.argc.into(), Link::CONSTRUCT),
+                    );
+                    enter!(callee, target, call.argc.into());
+                }
                 construct!(dst, call)
             }
             Op::Construct { dst, frame: call } => construct!(dst, call),
@@ -383,8 +414,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
             },
             Op::SetProperty { strict, object, src, site } => {
                 if !fast::set_property(vm, site!(site), get(object), get(src))
-                    && let Cached::Call(setter) =
-                        attempt!(vm.set_cached(site!(site), get(object), get(src), strict, false))
+                    && let Cached::Call(setter) = attempt!(set_uncached(vm, site!(site), get(object), get(src), strict))
                 {
                     call_accessor!(setter, get(object), None, Some(get(src)));
                 }

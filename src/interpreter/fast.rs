@@ -2,69 +2,141 @@
 //! gives `None` or `false` where the slow path must take over.
 
 use std::cell::Cell;
+use std::hint::cold_path;
 
-use crate::bytecode::{BinaryOp, Comparison};
+use crate::bytecode::{BinaryOp, Comparison, Reg};
 use crate::heap::RawCell;
-use crate::runtime::{Access, CellKind, Instr, Scope, Seen, Site, Value, Vm, double_arithmetic, int_arithmetic, store};
+use crate::runtime::{
+    Access, Closure, Frame, Instr, MAX_STRING_LENGTH, Object, Scope, Seen, Site, Value, Vm, double_arithmetic,
+    int_arithmetic, store,
+};
 
 #[inline(always)]
+fn ints(a: Value, b: Value) -> Option<(i32, i32)> {
+    (a.bits() & b.bits() >= Value::INT_TAG).then_some((a.bits() as i32, b.bits() as i32))
+}
+
+/// The operands as doubles, if both are numbers. Each combination has its own branch, with constant flags to note.
+#[inline(always)]
 fn numbers(instr: &Instr, a: Value, b: Value) -> Option<(f64, f64)> {
-    let numbers = (a.as_number()?, b.as_number()?);
-    instr.note((u32::from(!a.is_int()) * Seen::DOUBLE_A) | (u32::from(!b.is_int()) * Seen::DOUBLE_B));
-    Some(numbers)
+    let double = |value: Value| f64::from_bits(value.bits().wrapping_sub(Value::DOUBLE_OFFSET));
+    if !a.is_number() || !b.is_number() {
+        return None;
+    }
+    Some(match (a.as_int(), b.as_int()) {
+        (None, None) => {
+            instr.note(Seen::DOUBLE_A | Seen::DOUBLE_B);
+            (double(a), double(b))
+        }
+        (None, Some(y)) => {
+            instr.note(Seen::DOUBLE_A);
+            (double(a), y.into())
+        }
+        (Some(x), None) => {
+            instr.note(Seen::DOUBLE_B);
+            (x.into(), double(b))
+        }
+        (Some(x), Some(y)) => (x.into(), y.into()),
+    })
 }
 
 #[inline(always)]
 pub fn binary(vm: &mut Vm, instr: &Instr, op: BinaryOp, a: Value, b: Value) -> Option<Value> {
-    if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
+    if let Some((x, y)) = ints(a, b) {
         if let Some(result) = int_arithmetic(op, x, y) {
             return Some(Value::int(result));
         }
+        cold_path();
         instr.note(Seen::OVERFLOW);
+        return Some(double_arithmetic(op, x.into(), y.into()));
     }
     match numbers(instr, a, b) {
         Some((x, y)) => Some(double_arithmetic(op, x, y)),
-        None if op == BinaryOp::Add => concat(vm, a, b).inspect(|_| instr.note(Seen::SLOW)),
+        None if op == BinaryOp::Add => concat(vm, instr, a, b),
         None => None,
     }
 }
 
 #[inline(never)]
-fn concat(vm: &mut Vm, a: Value, b: Value) -> Option<Value> {
+fn concat(vm: &mut Vm, instr: &Instr, a: Value, b: Value) -> Option<Value> {
+    instr.note(Seen::SLOW);
     let (a, b) = (a.as_string()?, b.as_string()?);
-    (a.len() + b.len() <= crate::runtime::MAX_STRING_LENGTH).then(|| a.concat(vm, b).ok().map(Value::from))?
+    (a.len() + b.len() <= MAX_STRING_LENGTH).then(|| a.concat(vm, b).ok().map(Value::from))?
+}
+
+#[inline(always)]
+fn holds<T: PartialOrd>(comparison: Comparison, (a, b): (T, T)) -> bool {
+    match comparison {
+        Comparison::Lt => a < b,
+        Comparison::Le => a <= b,
+        Comparison::Gt => a > b,
+        Comparison::Ge => a >= b,
+        Comparison::Eq | Comparison::StrictEq => a == b,
+        Comparison::Ne | Comparison::StrictNe => a != b,
+    }
 }
 
 #[inline(always)]
 pub fn compare(instr: &Instr, comparison: Comparison, a: Value, b: Value) -> Option<bool> {
-    if let (Some(x), Some(y)) = (a.as_int(), b.as_int()) {
-        return Some(comparison.holds_for(Some(x.cmp(&y))));
+    if let Some(ints) = ints(a, b) {
+        return Some(holds(comparison, ints));
     }
-    if let Some((x, y)) = numbers(instr, a, b) {
-        return Some(comparison.holds_for(x.partial_cmp(&y)));
+    if let Some(numbers) = numbers(instr, a, b) {
+        return Some(holds(comparison, numbers));
     }
-    let has_contents = |value: Value| matches!(value.kind(), Some(CellKind::String | CellKind::BigInt));
-    let is_by_identity = match comparison {
-        Comparison::StrictEq | Comparison::StrictNe => a == b || !has_contents(a) || !has_contents(b),
-        Comparison::Eq | Comparison::Ne => a == b || a.is_object() && b.is_object(),
-        _ => false,
-    };
     instr.note(Seen::SLOW);
-    is_by_identity.then(|| comparison.holds_for((a == b).then_some(std::cmp::Ordering::Equal)))
+    let is_equal = match comparison {
+        Comparison::Lt | Comparison::Le | Comparison::Gt | Comparison::Ge => return None,
+        _ if a == b => true,
+        _ if let (Some(a), Some(b)) = (a.as_string(), b.as_string()) => match (a.known_key(), b.known_key()) {
+            (Some(a), Some(b)) => a == b,
+            _ => (a.len() != b.len()).then_some(false)?,
+        },
+        Comparison::StrictEq | Comparison::StrictNe => a.as_bigint().is_none().then_some(false)?,
+        Comparison::Eq | Comparison::Ne => (a.is_object() && b.is_object()).then_some(false)?,
+    };
+    Some(is_equal == matches!(comparison, Comparison::Eq | Comparison::StrictEq))
+}
+
+#[inline(always)]
+pub fn truth(value: Value) -> bool {
+    value.as_bool().unwrap_or_else(|| value.to_boolean())
 }
 
 /// The slot that the site's entry names for this value, if the entry applies and is one of a data property.
 #[inline(always)]
 pub fn cached_slot<'a>(vm: &Vm, site: &Site, object: Value) -> Option<(RawCell, &'a Cell<Value>)> {
     let (cell, entry) = (object.as_cell()?, site.entry.get());
-    let is_data =
-        entry.access as u8 <= Access::Outside as u8 || entry.access == Access::Fixed && entry.epoch == vm.epoch;
-    (cell.word.get() == entry.shape && is_data).then(|| (cell, entry.place(cell)))
+    if cell.word.get() != entry.shape {
+        return None;
+    }
+    // Separate tests, so that the commonest kind of entry pays for one branch alone.
+    if entry.access == Access::Inline {
+        return Some((cell, entry.place(cell)));
+    }
+    let is_data = entry.access == Access::Outside || (entry.access == Access::Fixed && entry.epoch == vm.epoch);
+    is_data.then(|| (cell, entry.place(cell)))
 }
 
 #[inline(always)]
 pub fn set_property(vm: &mut Vm, site: &Site, object: Value, value: Value) -> bool {
     cached_slot(vm, site, object).map(|(cell, place)| store(&mut vm.heap, cell, place, value)).is_some()
+}
+
+/// The `this` of a base constructor that is its own `new.target`, if the shape of its instances is settled.
+#[inline(always)]
+pub fn new_instance(vm: &mut Vm, constructor: &Closure) -> Option<Object> {
+    let shape = constructor.settled_instance_shape()?;
+    (shape.slots_wanted.get() <= shape.root.inline_slots).then(|| Object::with_slots(&mut vm.heap, shape, (), &[]))
+}
+
+/// The next element of an array that is being iterated by position, if it is there.
+#[inline(always)]
+pub fn next_element(frame: Frame, state: Reg) -> Option<Value> {
+    let position = frame.get(state.plus(1)).as_int()?;
+    let element = frame.get(state).as_object()?.dense_element(position as u32 as usize)?;
+    frame.set(state.plus(1), position + 1);
+    Some(element)
 }
 
 /// The holder and slot of a global.
@@ -143,7 +215,7 @@ pub fn set_element(vm: &mut Vm, instr: &Instr, object: Value, key: Value, value:
 }
 
 #[inline(never)]
-fn set_other_element(vm: &mut Vm, instr: &Instr, object: crate::runtime::Object, key: Value, value: Value) -> bool {
+fn set_other_element(vm: &mut Vm, instr: &Instr, object: Object, key: Value, value: Value) -> bool {
     let Some(index) = key.as_exact_int().and_then(|index| usize::try_from(index).ok()) else { return false };
     instr.note((u32::from(value.is_double()) * Seen::DOUBLE_A) | (u32::from(!key.is_int()) * Seen::DOUBLE_B));
     if let Some((element, view)) = object.fixed_typed_view(vm) {

@@ -64,7 +64,7 @@ pub struct Shape {
     /// Whether a cache or a trace relies on this dictionary's identity.
     pub(super) is_cached: Cell<bool>,
     /// The most slots that an object which started with this shape is known to have needed.
-    pub(super) slots_wanted: Cell<u8>,
+    pub slots_wanted: Cell<u8>,
 }
 
 /// What all the shapes of one tree have in common.

@@ -193,17 +193,9 @@ impl Compiler<'_> {
     /// Sets `this` after `super()`, which must not have been called before.
     fn bind_this(&mut self, src: Reg) {
         let access = self.resolve(Name::THIS);
-        let previous = match access.location {
-            Location::Unchecked(_) if self.this == ThisState::Unbound && self.controls.is_empty() => None,
-            Location::Register(reg) | Location::Unchecked(reg) => Some(reg),
-            Location::Scoped(scope, slot) => Some(self.produce(|dst| Op::PeekScoped { dst, scope, depth: 0, slot })),
-            Location::Outer(depth, slot) => {
-                let scope = self.produce(|dst| Op::LoadOuterScope { dst });
-                Some(self.produce(|dst| Op::PeekScoped { dst, scope, depth, slot }))
-            }
-            Location::Global | Location::Uninitialized(_) => unreachable!("a constructor declares `this` on entry"),
-        };
-        if let Some(this) = previous {
+        let is_first = self.this == ThisState::Unbound && self.controls.is_empty();
+        if !(is_first && matches!(access.location, Location::Unchecked(_))) {
+            let this = self.peek(access);
             self.emit(Op::CheckThisUnbound { this });
         }
         self.write(access, true, src);

@@ -7,7 +7,7 @@ use super::assignment::Binder;
 use super::emitter::Catcher;
 use super::literal::Naming;
 use super::scope::{Entered, Home, Layout, StaticScope, is_var};
-use super::variable::{Access, Location};
+use super::variable::Location;
 use super::{Compile, Compiler, Unit};
 use crate::bytecode::{Bytecode, FunctionInfo, FunctionKind, Op, Reg};
 use crate::syntax::ast::{Body, ExprId, ExprKind, FunctionId};
@@ -352,14 +352,17 @@ impl<'a> Compiler<'a> {
             self.emit(Op::Return { src });
             self.code.bind(implicit);
         }
-        let mut this = Access::global(Name::THIS);
-        this.location = Location::Uninitialized(Reg::THIS);
         // A constructor that never mentions `super` or `this` has no such variable.
         let own_scope = self.scope.chain().find(|scope| scope.kind == ScopeKind::Function);
-        if let Some((scope, binding)) = own_scope.and_then(|scope| Some((scope, scope.get(Name::THIS)?))) {
-            this = self.access(scope, binding, Name::THIS);
+        let this = own_scope.and_then(|scope| Some(self.access(scope, scope.get(Name::THIS)?, Name::THIS)));
+        let src = match this {
+            Some(this) if self.this == ThisState::Bound => self.read(this),
+            Some(this) => self.peek(this),
+            None => self.produce(|dst| Op::LoadHole { dst }),
+        };
+        if self.this != ThisState::Bound {
+            self.emit(Op::CheckDerivedResult { src });
         }
-        let src = self.read(this);
         self.emit(Op::Return { src });
     }
 }

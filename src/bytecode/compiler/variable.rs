@@ -164,6 +164,19 @@ impl Compiler<'_> {
         dst
     }
 
+    /// As `read`, but gives the hole as it is.
+    pub(super) fn peek(&mut self, access: Access) -> Reg {
+        match access.location {
+            Location::Register(reg) | Location::Unchecked(reg) => reg,
+            Location::Scoped(scope, slot) => self.produce(|dst| Op::PeekScoped { dst, scope, depth: 0, slot }),
+            Location::Outer(depth, slot) => {
+                let scope = self.produce(|dst| Op::LoadOuterScope { dst });
+                self.produce(|dst| Op::PeekScoped { dst, scope, depth, slot })
+            }
+            Location::Global | Location::Uninitialized(_) => self.produce(|dst| Op::LoadHole { dst }),
+        }
+    }
+
     pub(super) fn read_name(&mut self, name: Name) -> Reg {
         self.read(self.resolve(name))
     }

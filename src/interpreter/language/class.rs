@@ -1,7 +1,7 @@
 //! The making of classes, and `super`.
 
-use crate::runtime::{Attrs, Intrinsic, JsResult, Object, Property, Value, Vm};
-use crate::throw;
+use crate::runtime::{Attrs, Intrinsic, JsResult, Object, Property, Throw, Value, Vm};
+use crate::{error, throw};
 
 /// A class's prototype object, and the prototype of its constructor.
 pub fn new_prototypes(vm: &mut Vm, heritage: Value) -> JsResult<(Object, Object)> {
@@ -23,6 +23,15 @@ pub fn link(vm: &mut Vm, constructor: Object, prototype: Object, parent: Object)
     constructor.ordinary_set_prototype_of(vm, Some(parent));
     constructor.add(vm, vm.names.prototype, Property::data(prototype, Attrs::NONE));
     prototype.add(vm, "constructor", Property::data(constructor, Attrs::HIDDEN));
+}
+
+/// The error for what a derived constructor returns, which belongs to its caller's realm.
+pub fn bad_result(vm: &mut Vm, result: Value) -> Throw {
+    let realm = vm.stack_frames().nth(1).map_or(vm.realm, |caller| caller.code.realm);
+    vm.in_realm(realm, |vm| match result {
+        Value::HOLE => vm.uninitialized("this"),
+        _ => error!(vm, TypeError, "Derived constructors may only return object or undefined"),
+    })
 }
 
 pub fn get_super(vm: &mut Vm, base: Value, key: Value, this: Value) -> JsResult<Value> {

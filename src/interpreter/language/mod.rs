@@ -96,9 +96,7 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
         Op::CheckThisUnbound { this } if frame.get(this).is_hole() => {}
         Op::CheckThisUnbound { .. } => throw!(vm, ReferenceError, "Super constructor may only be called once"),
         Op::CheckDerivedResult { src } | Op::CheckIteratorResult { src } if frame.get(src).is_object() => {}
-        Op::CheckDerivedResult { .. } => {
-            throw!(vm, TypeError, "Derived constructors may only return object or undefined")
-        }
+        Op::CheckDerivedResult { src } => return Err(class::bad_result(vm, frame.get(src))),
         Op::CheckIteratorResult { src } => {
             throw!(vm, TypeError, "Iterator result {} is not an object", frame.get(src).describe(vm))
         }
