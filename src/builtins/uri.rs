@@ -1,20 +1,21 @@
 //! The URI functions of §19.2.6, and Annex B's `escape` and `unescape`.
 
 use super::string::build;
+use crate::error;
 use crate::runtime::{Args, JsResult, Value, Vm};
 use crate::unicode::{Text, Units};
-use crate::{error, throw};
 
 /// What gives a URI its structure, and so is neither encoded nor decoded in a whole one.
 const RESERVED: &[u8] = b";/?:@&=+$,#";
+const MARKS: &[u8] = b"-_.!~*'()";
 const PERCENT: Units = Units::Latin1(b"%");
 
 pub fn encode_uri(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    encode(vm, args, RESERVED)
+    encode(vm, args, &const { alphanumerics_and(&[MARKS, RESERVED]) })
 }
 
 pub fn encode_uri_component(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    encode(vm, args, b"")
+    encode(vm, args, &const { alphanumerics_and(&[MARKS]) })
 }
 
 pub fn decode_uri(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -26,7 +27,7 @@ pub fn decode_uri_component(vm: &mut Vm, args: Args) -> JsResult<Value> {
 }
 
 fn push_hex(text: &mut Text, prefix: &str, value: u16, digits: u32) {
-    text.push_str(prefix);
+    prefix.bytes().for_each(|byte| text.push(byte.into()));
     (0..digits).rev().for_each(|digit| text.push(b"0123456789ABCDEF"[usize::from(value >> (4 * digit) & 15)].into()));
 }
 
@@ -37,21 +38,45 @@ fn hex_at(text: Units, start: usize, prefix: &str, digits: usize) -> Option<u16>
     units.take(digits).try_fold(0, |value, unit| Some(value << 4 | char::from_u32(unit?.into())?.to_digit(16)? as u16))
 }
 
-fn encode(vm: &mut Vm, args: Args, kept: &[u8]) -> JsResult<Value> {
+/// A flag for each ASCII character.
+const fn alphanumerics_and(mut lists: &[&[u8]]) -> [bool; 128] {
+    let (mut members, mut index) = ([false; 128], 0);
+    while index < members.len() {
+        members[index] = (index as u8).is_ascii_alphanumeric();
+        index += 1;
+    }
+    while let [list, others @ ..] = lists {
+        let mut list = *list;
+        while let [byte, rest @ ..] = list {
+            (members[*byte as usize], list) = (true, rest);
+        }
+        lists = others;
+    }
+    members
+}
+
+/// Copies the characters of the argument that are `kept`, and lets `escape` spell the others, if it can.
+fn add_escapes(vm: &mut Vm, args: Args, kept: &[bool; 128], escape: fn(u32, &mut Text) -> Option<()>) -> JsResult<Value> {
     let source = args.get(0).to_string(vm)?.units(vm);
     build(vm, |vm, text| {
-        for point in char::decode_utf16(source.iter()) {
-            let Ok(point) = point else { throw!(vm, UriError, "URI malformed") };
-            for byte in point.encode_utf8(&mut [0; 4]).bytes() {
-                if byte.is_ascii_alphanumeric() || b"-_.!~*'()".contains(&byte) || kept.contains(&byte) {
-                    text.push(byte.into());
-                } else {
-                    push_hex(text, "%", byte.into(), 2);
-                    vm.check_string_length(text.len())?;
-                }
+        let mut position = 0;
+        while let Some(point) = source.code_point_at(position) {
+            if kept.get(point as usize) == Some(&true) {
+                text.push(point as u16);
+            } else {
+                escape(point, text).ok_or_else(|| error!(vm, UriError, "URI malformed"))?;
+                vm.check_string_length(text.len())?;
             }
+            position += 1 + usize::from(point > 0xFFFF);
         }
         Ok(())
+    })
+}
+
+fn encode(vm: &mut Vm, args: Args, kept: &[bool; 128]) -> JsResult<Value> {
+    add_escapes(vm, args, kept, |point, text| {
+        char::from_u32(point)?.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| push_hex(text, "%", byte.into(), 2));
+        Some(())
     })
 }
 
@@ -98,16 +123,13 @@ fn decode(vm: &mut Vm, args: Args, kept: &[u8]) -> JsResult<Value> {
 }
 
 pub fn escape(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let source = args.get(0).to_string(vm)?.units(vm);
-    build(vm, |vm, text| {
-        source.iter().try_for_each(|unit| {
-            match u8::try_from(unit) {
-                Ok(byte) if byte.is_ascii_alphanumeric() || b"@*_+-./".contains(&byte) => text.push(unit),
-                Ok(_) => push_hex(text, "%", unit, 2),
-                Err(_) => push_hex(text, "%u", unit, 4),
-            }
-            vm.check_string_length(text.len())
-        })
+    add_escapes(vm, args, &const { alphanumerics_and(&[b"@*_+-./"]) }, |point, text| {
+        match char::from_u32(point).filter(|_| point > 0xFFFF) {
+            Some(astral) => astral.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| push_hex(text, "%u", unit, 4)),
+            None if point > 0xFF => push_hex(text, "%u", point as u16, 4),
+            None => push_hex(text, "%", point as u16, 2),
+        }
+        Some(())
     })
 }
 

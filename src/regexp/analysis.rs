@@ -5,20 +5,27 @@ use super::program::{Op, Program, RunMode};
 use super::scan::MAX_PREFIX;
 use super::tree::Assertion;
 
-/// Fills in [`Program::firsts`], guards the forks, and makes runs possessive.
-pub fn refine(program: &mut Program) {
+/// For each instruction, what must come next. With `past_start`, that is for attempts that do not start the input.
+pub fn firsts(program: &Program, past_start: bool) -> Vec<Filter> {
     let mut firsts = vec![Filter::default(); program.ops.len()];
     let has_loops = program.ops.iter().enumerate().any(|(pc, op)| matches!(op, Op::Jump(to) if *to as usize <= pc));
     loop {
         let mut changed = false;
         for pc in (0..firsts.len()).rev() {
-            let first = first(program, &firsts, pc);
-            changed |= std::mem::replace(&mut firsts[pc], first) != first;
+            if !(past_start && matches!(program.ops[pc], Op::Assert(Assertion::TextStart))) {
+                let first = first(program, &firsts, pc);
+                changed |= std::mem::replace(&mut firsts[pc], first) != first;
+            }
         }
         if !(changed && has_loops) {
-            break;
+            return firsts;
         }
     }
+}
+
+/// Fills in [`Program::firsts`], guards the forks, and makes runs possessive.
+pub fn refine(program: &mut Program) {
+    let firsts = firsts(program, false);
     // Whether running from each instruction cannot fail. A lookaround's body has succeeded when it reaches its cut.
     let mut certain = vec![false; firsts.len()];
     for (pc, op) in program.ops.iter_mut().enumerate().rev() {

@@ -46,10 +46,11 @@ impl Scanner {
         let mut ranked: Vec<_> = (prefix.iter().enumerate())
             .map(|(offset, filter)| (offset, if filter.wide { filter.narrow | WIDE } else { filter.narrow }))
             .filter(|(_, bytes)| bytes.count() < 224)
+            .map(|(offset, bytes)| (frequency(bytes), offset, bytes))
             .collect();
         let mut scanner = Scanner { probes: Vec::with_capacity(ranked.len()), passes: [0; 256] };
-        while let Some(rarest) = (0..ranked.len()).min_by_key(|&index| frequency(ranked[index].1)) {
-            let (offset, bytes) = ranked.swap_remove(rarest);
+        while let Some(rarest) = (0..ranked.len()).min_by_key(|&index| ranked[index].0) {
+            let (_, offset, bytes) = ranked.swap_remove(rarest);
             let mut halves = [0; 16];
             for byte in bytes.iter() {
                 halves[usize::from(byte & 15)] |= 1 << (byte >> 4 & 7);

@@ -6,6 +6,8 @@
 use super::table::{Table, field};
 use super::{Text, Units};
 
+const CAPITAL_SIGMA: u16 = 0x3A3;
+
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Case {
     Lower,
@@ -13,14 +15,30 @@ pub enum Case {
 }
 
 impl Case {
-    /// Appends `text` in this case. Lone surrogates stay, and no rule looks across one.
+    /// Appends `text` in this case. Lone surrogates stay.
     pub fn convert(self, text: Units, out: &mut Text) {
+        if self == Case::Lower && text.find(Units::Utf16(&[CAPITAL_SIGMA]), 0).is_some() {
+            return Case::lower_in_context(text, out);
+        }
+        for point in text.code_points() {
+            match (char::from_u32(point), self) {
+                (Some(ascii @ ..'\u{80}'), Case::Lower) => out.push(ascii.to_ascii_lowercase() as u16),
+                (Some(ascii @ ..'\u{80}'), Case::Upper) => out.push(ascii.to_ascii_uppercase() as u16),
+                (Some(other), Case::Lower) => other.to_lowercase().for_each(|part| out.push_code_point(part.into())),
+                (Some(other), Case::Upper) => other.to_uppercase().for_each(|part| out.push_code_point(part.into())),
+                (None, _) => out.push_code_point(point),
+            }
+        }
+    }
+
+    /// Only whole strings get the final sigma from `std`. That rule does not look across a lone surrogate.
+    fn lower_in_context(text: Units, out: &mut Text) {
         let mut points = char::decode_utf16(text.iter());
         loop {
             let mut lone = None;
             let run: String =
                 points.by_ref().map_while(|point| point.map_err(|error| lone = Some(error)).ok()).collect();
-            out.push_str(&if self == Case::Lower { run.to_lowercase() } else { run.to_uppercase() });
+            out.push_str(&run.to_lowercase());
             let Some(lone) = lone else { return };
             out.push(lone.unpaired_surrogate());
         }

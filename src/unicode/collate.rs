@@ -25,9 +25,12 @@ const NUMBER: u32 = 4 << 24;
 const LISTED_LETTER: u32 = 0xF0 << 24;
 const OTHER_LETTER: u32 = 0xF1 << 24;
 
-/// The primary weight of each ASCII character, in a byte. It is 0 for those that are ignored.
-const ASCII_RANKS: [u8; 128] = {
-    let (mut ranks, mut rank) = ([0; 128], 0);
+/// The letters from U+00C0 to U+00FF without their accents, where that leaves one.
+const UNACCENTED: &[u8; 64] = b"AAAAAA\0CEEEEIIIIDNOOOOO\0OUUUUY\0\0aaaaaa\0ceeeeiiiidnooooo\0ouuuuy\0y";
+
+/// The primary weight of each common character, in a byte. It is 0 for those that need more care.
+const RANKS: [u8; 256] = {
+    let (mut ranks, mut rank) = ([0; 256], 0);
     let mut lists: &[&str] = &[SYMBOLS, CURRENCIES, ALPHABET];
     while let [list, other_lists @ ..] = lists {
         let mut bytes = list.as_bytes();
@@ -39,6 +42,11 @@ const ASCII_RANKS: [u8; 128] = {
             bytes = rest;
         }
         lists = other_lists;
+    }
+    let mut index = 0;
+    while index < UNACCENTED.len() {
+        ranks[0xC0 + index] = ranks[UNACCENTED[index] as usize];
+        index += 1;
     }
     ranks
 };
@@ -71,32 +79,60 @@ type Key = [Vec<u32>; 3];
 
 impl Collator {
     pub fn compare(self, a: Units, b: Units) -> Ordering {
-        self.compare_ascii(a, b).unwrap_or_else(|| self.key(a).cmp(&self.key(b)))
+        if let Some(order) = self.compare_simply(a, b) {
+            return order;
+        }
+        // What both start with decides nothing, up to a plain letter: no mark or number reaches across one.
+        let shared = a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count();
+        let is_break = |text: Units, index: usize| text.get(index).is_none_or(|unit| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_alphabetic()));
+        let start = (1..=shared).rfind(|&index| is_break(a, index) && is_break(b, index)).unwrap_or(0);
+        self.key(a.slice(start..a.len())).cmp(&self.key(b.slice(start..b.len())))
     }
 
-    /// Decides without allocating, if plain ASCII settles it.
-    fn compare_ascii(self, a: Units, b: Units) -> Option<Ordering> {
-        let (Units::Latin1(a), Units::Latin1(b), false) = (a, b, self.ignore_punctuation) else { return None };
-        let rank = |byte: u8| {
-            ASCII_RANKS.get(usize::from(byte)).filter(|&&rank| rank != 0 && !(self.numeric && byte.is_ascii_digit()))
-        };
-        let mut by_case = Ordering::Equal;
-        for (&x, &y) in a.iter().zip(b) {
-            match rank(x)?.cmp(rank(y)?) {
-                Ordering::Equal => by_case = by_case.then(if self.upper_first { x.cmp(&y) } else { y.cmp(&x) }),
-                decided => return Some(decided),
+    /// Whether the code unit is part of a number.
+    fn is_digit(self, unit: u16) -> bool {
+        self.numeric && (0x30..=0x39).contains(&unit)
+    }
+
+    /// Decides without allocating, if the common characters settle it.
+    fn compare_simply(self, a: Units, b: Units) -> Option<Ordering> {
+        let rank = |unit: u16| RANKS.get(usize::from(unit)).filter(|&&rank| rank != 0 && !self.ignore_punctuation);
+        let (mut i, mut j) = (0, 0);
+        let (mut by_case, mut accents_differ) = (Ordering::Equal, false);
+        while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
+            let order = if self.is_digit(x) && self.is_digit(y) {
+                let (first, second) = (self.take_number(a, &mut i)?, self.take_number(b, &mut j)?);
+                first.len().cmp(&second.len()).then(first.cmp(&second))
+            } else {
+                (i, j) = (i + 1, j + 1);
+                accents_differ |= x != y && (x ^ y) != 0x20;
+                by_case = by_case.then(if self.upper_first { x.cmp(&y) } else { y.cmp(&x) });
+                rank(x)?.cmp(rank(y)?)
+            };
+            if order.is_ne() {
+                return Some(order);
             }
         }
-        match a.get(b.len()).or(b.get(a.len())) {
-            Some(&extra) => rank(extra).map(|_| a.len().cmp(&b.len())),
+        match a.get(i).or(b.get(j)) {
+            Some(extra) => rank(extra).map(|_| (a.len() - i).cmp(&(b.len() - j))),
+            None if accents_differ => None,
             None => Some(if self.case_matters { by_case } else { Ordering::Equal }),
         }
     }
 
+    /// The digits from `position` on without their leading zeros, unless something unusual follows them.
+    fn take_number<'a>(self, text: Units<'a>, position: &mut usize) -> Option<Units<'a>> {
+        let end = (*position..text.len()).find(|&index| !self.is_digit(text.at(index))).unwrap_or(text.len());
+        let start = (*position..end).find(|&index| text.at(index) != 0x30).unwrap_or(end);
+        *position = end;
+        text.get(end).is_none_or(|next| (0x20..0x7F).contains(&next)).then(|| text.slice(start..end))
+    }
+
     fn key(self, text: Units) -> Key {
-        let mut key = Key::default();
-        let mut parts = Vec::new();
-        for (point, _) in decompose(text, false) {
+        let mut key = Key::default().map(|_| Vec::with_capacity(2 * text.len()));
+        let (mut points, mut parts) = (Vec::with_capacity(text.len()), Vec::new());
+        decompose(text, false, &mut points);
+        for (point, _) in points {
             decompose_point(point, true, &mut parts);
             parts.drain(..).for_each(|(part, class)| self.weigh(part, class != 0, part != point, &mut key));
         }

@@ -31,31 +31,41 @@ pub enum NormalForm {
 }
 
 impl NormalForm {
-    /// Whether `text` is so plain that it must be in this form.
-    pub fn trivially_holds(self, text: Units) -> bool {
-        let limit = if self == NormalForm::Nfc { FIRST_MARK } else { 0xA0 };
-        text.iter().all(|unit| u32::from(unit) < limit)
+    /// Whether the code unit stays as it is unless a mark follows, and leaves what precedes it alone.
+    fn is_plain(self, unit: u16) -> bool {
+        u32::from(unit) < if self == NormalForm::Nfc { FIRST_MARK } else { 0xA0 }
     }
 
-    pub fn apply(self, text: Units) -> Text {
-        let mut points = decompose(text, matches!(self, NormalForm::Nfkc | NormalForm::Nfkd));
-        if matches!(self, NormalForm::Nfc | NormalForm::Nfkc) {
-            compose(&mut points);
+    /// Whether `text` is so plain that it must be in this form.
+    pub fn trivially_holds(self, text: Units) -> bool {
+        text.iter().all(|unit| self.is_plain(unit))
+    }
+
+    pub fn apply(self, mut text: Units) -> Text {
+        let mut result = Text::with_capacity(text.len());
+        let mut points = Vec::new();
+        while let Some(first) = text.iter().position(|unit| !self.is_plain(unit)) {
+            let end = (first..text.len()).find(|&index| self.is_plain(text.at(index))).unwrap_or(text.len());
+            let start = first.saturating_sub(1);
+            result.push_units(text.slice(0..start));
+            decompose(text.slice(start..end), matches!(self, NormalForm::Nfkc | NormalForm::Nfkd), &mut points);
+            if matches!(self, NormalForm::Nfc | NormalForm::Nfkc) {
+                compose(&mut points);
+            }
+            points.drain(..).for_each(|(point, _)| result.push_code_point(point));
+            text = text.slice(end..text.len());
         }
-        let mut result = Text::with_capacity(points.len());
-        points.into_iter().for_each(|(point, _)| result.push_code_point(point));
+        result.push_units(text);
         result
     }
 }
 
-/// The full decomposition in canonical order, each code point with its combining class.
-pub(super) fn decompose(text: Units, compatibility: bool) -> Vec<(u32, u8)> {
-    let mut points = Vec::with_capacity(text.len());
-    text.code_points().for_each(|point| decompose_point(point, compatibility, &mut points));
+/// Fills `points` with the full decomposition in canonical order, each code point with its combining class.
+pub(super) fn decompose(text: Units, compatibility: bool, points: &mut Vec<(u32, u8)>) {
+    text.code_points().for_each(|point| decompose_point(point, compatibility, points));
     for marks in points.split_mut(|&(_, class)| class == 0) {
         marks.sort_by_key(|&(_, class)| class);
     }
-    points
 }
 
 pub(super) fn decompose_point(point: u32, compatibility: bool, out: &mut Vec<(u32, u8)>) {

@@ -41,6 +41,8 @@ traced! {
     struct PatternData {
         source: JsString,
         compiled: Rc<Compiled>,
+        /// That of the `groups` objects, once one has been made and has not become a dictionary.
+        groups_shape: Option<Gc<Shape>>,
     }
 
     #[derive(Clone, Copy)]
@@ -137,7 +139,7 @@ impl Pattern {
         let regexp = Regexp::new(source.units(vm), flags).map_err(|error| error!(vm, SyntaxError, "{error}"))?;
         vm.heap.charge(BYTES_PER_UNIT * (source.len() + 4));
         let compiled = Rc::new(Compiled { regexp, matcher: shared_matcher(vm) });
-        Ok(Pattern { holder: Object::new(vm, None, PatternData { source, compiled }) })
+        Ok(Pattern { holder: Object::new(vm, None, PatternData { source, compiled, groups_shape: None }) })
     }
 
     #[inline(always)]
@@ -156,6 +158,25 @@ impl Pattern {
     #[inline(always)]
     pub fn compiled(self, vm: &Vm) -> Rc<Compiled> {
         Rc::clone(&self.data(vm).compiled)
+    }
+
+    /// An object without a prototype, with a slot for each group name.
+    pub fn new_groups(self, vm: &mut Vm) -> Object {
+        const BLANKS: [Value; 32] = [Value::UNDEFINED; 32];
+        if let Some(shape) = self.data(vm).groups_shape
+            && let Some(blanks) = BLANKS.get(..shape.slot_count() as usize)
+        {
+            return Object::with_slots(&mut vm.heap, shape, (), blanks);
+        }
+        let object = Object::new(vm, None, ());
+        for named in self.compiled(vm).regexp.names() {
+            let key = vm.intern(named.name.units());
+            object.add(vm, key, Property::data(Value::UNDEFINED, Attrs::ALL));
+        }
+        if let Some(data) = self.holder.data_mut::<PatternData>(vm) {
+            data.groups_shape = Some(object.shape()).filter(|shape| !shape.is_dictionary);
+        }
+        object
     }
 
     /// A new RegExp object.

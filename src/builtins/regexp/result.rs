@@ -38,11 +38,10 @@ impl Search<'_> {
     }
 
     fn named_object(&self, vm: &mut Vm, value_of: &dyn Fn(&mut Vm, usize) -> Value) -> Value {
-        let object = Object::new(vm, None, ());
-        for named in self.compiled.regexp.names() {
+        let object = self.pattern.new_groups(vm);
+        for (slot, named) in (0..).zip(self.compiled.regexp.names()) {
             let value = self.group_among(&named.groups).map_or(Value::UNDEFINED, |group| value_of(vm, group));
-            let key = vm.intern(named.name.units());
-            object.add(vm, key, Property::data(value, Attrs::ALL));
+            object.store(&mut vm.heap, object.slot(slot), value);
         }
         object.into()
     }

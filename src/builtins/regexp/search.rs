@@ -132,7 +132,7 @@ pub fn builtin_exec(vm: &mut Vm, object: Object, subject: JsString) -> JsResult<
 
 /// A pattern and a string to look in.
 pub struct Search<'a> {
-    pattern: Pattern,
+    pub(super) pattern: Pattern,
     pub compiled: Rc<Compiled>,
     pub subject: JsString,
     pub text: Units<'a>,

@@ -23,21 +23,21 @@ pub(super) fn start_text(vm: &mut Vm) -> Text {
     std::mem::take(&mut vm.state::<Scratch>().text)
 }
 
-pub(super) fn finish_text(vm: &mut Vm, mut text: Text) -> JsResult<Value> {
+pub(super) fn finish_text(vm: &mut Vm, mut text: Text) -> JsResult<JsString> {
     vm.check_string_length(text.len())?;
     let string = vm.string(&text);
     if text.len() <= MAX_KEPT {
         text.clear();
         vm.state::<Scratch>().text = text;
     }
-    Ok(string.into())
+    Ok(string)
 }
 
 /// The string that `write` writes. If that can be many times its input, it checks the length as it goes.
 pub fn build(vm: &mut Vm, write: impl FnOnce(&mut Vm, &mut Text) -> JsResult<()>) -> JsResult<Value> {
     let mut text = start_text(vm);
     write(vm, &mut text)?;
-    finish_text(vm, text)
+    finish_text(vm, text).map(Value::from)
 }
 
 /// An array in the making. Values arrive in batches, so a short array is allocated once, at its final size. This lives

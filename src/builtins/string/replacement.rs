@@ -124,6 +124,6 @@ impl Splice {
     pub fn finish(self, vm: &mut Vm) -> JsResult<Value> {
         let Some(mut text) = self.text else { return Ok(self.subject.into()) };
         text.push_units(self.subject.units(vm).slice(self.consumed.min(self.subject.len())..self.subject.len()));
-        finish_text(vm, text)
+        finish_text(vm, text).map(Value::from)
     }
 }

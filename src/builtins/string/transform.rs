@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::output::{finish_text, start_text};
 use super::{build, integer, position, this_string};
 use crate::runtime::{Args, JsResult, JsString, Value, Vm, is_trimmed};
 use crate::unicode::{Case, CodeUnit, NormalForm, Text, Units};
@@ -66,16 +67,15 @@ pub fn concat(vm: &mut Vm, args: Args) -> JsResult<Value> {
 /// The first `length` code units of endless repetitions.
 fn cycled(vm: &mut Vm, string: JsString, length: usize) -> JsResult<JsString> {
     /// Longer repetitions are ropes of these, which cost nothing until they are read.
-    const CHUNK: usize = 4096;
+    const CHUNK: usize = 512;
     vm.check_string_length(length)?;
     if length <= string.len() {
         return Ok(string.substring(vm, 0..length));
     }
     if length <= CHUNK {
-        return Ok(match string.units(vm) {
-            Units::Latin1(units) => vm.string(Units::Latin1(&units.repeat(length.div_ceil(units.len()))[..length])),
-            Units::Utf16(units) => vm.string(Units::Utf16(&units.repeat(length.div_ceil(units.len()))[..length])),
-        });
+        let mut text = start_text(vm);
+        string.units(vm).iter().cycle().take(length).for_each(|unit| text.push(unit));
+        return finish_text(vm, text);
     }
     let half_length = (length / 2 / string.len()).max(1) * string.len();
     let half = cycled(vm, string, half_length)?;

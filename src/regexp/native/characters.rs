@@ -236,6 +236,27 @@ impl Generator<'_> {
         self.jump_if_in(&self.members(class).complement(), false, fail);
     }
 
+    /// Consumes the code units of a group once more, if it is set.
+    pub(super) fn consume_again(&mut self, [start, end]: [Addr; 2], fail: Label) {
+        let done = self.asm.new_label();
+        self.asm.mov(Dword, Rcx, start);
+        self.asm.mov(Dword, Rdx, end);
+        // Either end may be unset, which is -1.
+        self.asm.test(Dword, Rcx, Rcx);
+        self.asm.jcc(Cc::S, done);
+        let again = self.asm.here();
+        self.asm.alu(Alu::Cmp, Dword, Rcx, Rdx);
+        self.asm.jcc(Cc::Ge, done);
+        self.at_end(fail);
+        self.load(Rax, 0);
+        self.asm.alu(Alu::Cmp, Size::from_bytes(self.width), Rax, Addr::indexed(TEXT, Rcx, self.width, 0));
+        self.asm.jcc(Cc::Ne, fail);
+        self.advance(1);
+        self.asm.alu_imm(Alu::Add, Dword, Rcx, 1);
+        self.asm.jmp(again);
+        self.asm.bind(done);
+    }
+
     /// Goes to `target` if the position is between the halves of a surrogate pair.
     pub(super) fn jump_if_within_pair(&mut self, target: Label) {
         let done = self.asm.new_label();

@@ -9,6 +9,7 @@ use super::{Context, FAILED, INTERRUPTED, MATCHED, POLL, STACK_FULL};
 use crate::codegen::x64::Gpr::{R8, R9, R10, R11, Rax, Rcx, Rdi, Rdx, Rsi, Rsp};
 use crate::codegen::x64::Size::{Dword, Qword};
 use crate::codegen::x64::{Addr, Alu, Assembler, Cc, Data, Gpr, Label, Target};
+use crate::regexp::analysis;
 use crate::regexp::matcher::Entry;
 use crate::regexp::program::{Op, Program, Run, RunMode, UNSET};
 use crate::regexp::set::CharSet;
@@ -151,7 +152,8 @@ impl Generator<'_> {
         (1..program.group_count).for_each(|group| self.asm.store_imm(Qword, register(2 * group), UNSET as i32));
 
         let again = self.asm.here();
-        if let Some(scanner) = program.scanner.as_ref().filter(|_| vectors) {
+        let scanner = program.scanner.as_ref().filter(|_| vectors);
+        if let Some(scanner) = scanner {
             self.scan(scanner, context!(last_start), exhausted);
         }
         if program.pairs {
@@ -169,6 +171,9 @@ impl Generator<'_> {
         self.asm.alu_imm(Alu::Add, Dword, POSITION, 1);
         self.asm.alu(Alu::Cmp, Qword, POSITION, context!(last_start));
         self.asm.jcc(Cc::A, exhausted);
+        if scanner.is_none() && !program.anchored {
+            self.require(analysis::firsts(program, true)[0], next_start);
+        }
         self.burn_fuel(Some(again));
         self.asm.bind(exhausted);
         self.leave(FAILED);
@@ -249,6 +254,9 @@ impl Generator<'_> {
             Op::Back { class, points: false } => self.consume_backward(class, fail),
             Op::Assert(assertion) if !matches!(assertion, Assertion::WordBoundary { folded: true, .. }) => {
                 self.assertion(assertion, fail);
+            }
+            Op::BackReference { register: index, case: None, backward: false } if !self.program.pairs => {
+                self.consume_again([register(index), register(index + 1)], fail);
             }
             Op::Back { .. } | Op::Assert(_) | Op::BackReference { .. } => {
                 self.asm.mov_imm(Rdx, pc as u64);
