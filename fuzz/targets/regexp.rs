@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use grivet::regexp::{Flags, Matcher, Regexp};
+use grivet::regexp::{Flags, Matcher, Regexp, Settings};
 use grivet::unicode::Text;
 
 /// How often a search may ask whether to give up before it is told to.
@@ -15,8 +15,7 @@ const PATIENCE: u32 = 3;
 /// The groups of the first match, unless the pattern is refused or the search takes too long.
 fn search(flags: Flags, pattern: &Text, text: &Text, is_native: bool) -> Option<Vec<Option<Range<usize>>>> {
     let regexp = Regexp::new(pattern.units(), flags).ok()?;
-    let mut matcher = Matcher::default();
-    (matcher.settings.hot, matcher.settings.vectors) = (is_native.then_some(0), is_native);
+    let mut matcher = Matcher::new(Settings { hot: is_native.then_some(0), vectors: is_native });
     let polls = Cell::new(0);
     let gives_up = || polls.replace(polls.get() + 1) >= PATIENCE;
     let found = matcher.search(&regexp, text.units(), 0, flags.has(Flags::STICKY), &gives_up).ok()?;

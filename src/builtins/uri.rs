@@ -56,7 +56,12 @@ const fn alphanumerics_and(mut lists: &[&[u8]]) -> [bool; 128] {
 }
 
 /// Copies the characters of the argument that are `kept`, and lets `escape` spell the others, if it can.
-fn add_escapes(vm: &mut Vm, args: Args, kept: &[bool; 128], escape: fn(u32, &mut Text) -> Option<()>) -> JsResult<Value> {
+fn add_escapes(
+    vm: &mut Vm,
+    args: Args,
+    kept: &[bool; 128],
+    escape: fn(u32, &mut Text) -> Option<()>,
+) -> JsResult<Value> {
     let source = args.get(0).to_string(vm)?.units(vm);
     build(vm, |vm, text| {
         let mut position = 0;

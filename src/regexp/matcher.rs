@@ -32,9 +32,8 @@ pub struct Settings {
 }
 
 impl Default for Settings {
-    /// Compiling takes about as long as these steps.
     fn default() -> Settings {
-        Settings { hot: Some(6000), vectors: true }
+        Settings { hot: None, vectors: true }
     }
 }
 
@@ -82,23 +81,15 @@ pub struct Matcher {
     pub(super) registers: Vec<u32>,
     pub(super) stack: Vec<Entry>,
     pub(super) fuel: u32,
-    pub settings: Settings,
+    settings: Settings,
     code_cache: Option<Rc<RefCell<CodeCache>>>,
 }
 
-impl Default for Matcher {
-    fn default() -> Matcher {
-        Matcher {
-            registers: Vec::new(),
-            stack: Vec::new(),
-            fuel: FUEL,
-            settings: Settings::default(),
-            code_cache: None,
-        }
-    }
-}
-
 impl Matcher {
+    pub fn new(settings: Settings) -> Matcher {
+        Matcher { registers: Vec::new(), stack: Vec::new(), fuel: FUEL, settings, code_cache: None }
+    }
+
     /// Where the machine code goes. Each compiled pattern shares it, and frees its own part.
     pub fn code_cache(&mut self) -> &Rc<RefCell<CodeCache>> {
         self.code_cache.get_or_insert_with(|| Rc::new(RefCell::new(CodeCache::new(CODE_CAPACITY))))

@@ -122,6 +122,8 @@ pub struct Vm {
     pub hooks: &'static Hooks,
     pub monitor: Option<Monitor>,
     pub config: Config,
+    /// Read when the first pattern is compiled.
+    pub regexp_settings: crate::regexp::Settings,
     pub statistics: Statistics,
     pub(super) jobs: super::Jobs,
     pub(super) exception: Option<Value>,
@@ -191,6 +193,7 @@ impl Vm {
             hooks,
             monitor: None,
             config,
+            regexp_settings: Default::default(),
             statistics: Statistics::default(),
             jobs: super::Jobs::default(),
             exception: None,

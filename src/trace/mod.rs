@@ -90,6 +90,7 @@ impl Trace for Owner {
 /// Gives a VM that has run nothing yet a JIT, if its configuration allows one.
 pub fn install(vm: &mut Vm, options: Options) {
     vm.config.statistics |= options.stats;
+    vm.regexp_settings = options.regexp();
     let jit = Rc::new(Jit {
         backend: Backend::new(&layout::LAYOUT, exit::handle, options.backend()).into(),
         anchors: RefCell::default(),

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use crate::codegen::lir::Filters;
 use crate::codegen::opt::{self, Pass, Passes};
 use crate::codegen::{self, Features};
+use crate::regexp;
 
 macro_rules! thresholds {
     ($($field:ident $name:literal = $default:literal, eager $eager:literal: $help:literal;)*) => {
@@ -42,6 +43,7 @@ thresholds! {
     hot_call "hot-call" = 60, eager 1: "calls before a function is recorded";
     hot_exit "hot-exit" = 8, eager 1: "times a side exit is taken before it grows a branch trace";
     hot_fuse "hot-fuse" = 20000, eager 4: "traces entered before a tree is fused";
+    hot_regexp "hot-regexp" = 6000, eager 1: "steps interpreted before a small regular expression is compiled";
     back_off "back-off" = 16, eager 1: "visits to wait after a failed recording, doubled each time";
     max_attempts "max-attempts" = 8, eager 8: "failed recordings before an anchor is blacklisted";
     max_peers "max-peers" = 4, eager 4: "trees for one anchor; the last has no typemap";
@@ -123,6 +125,10 @@ impl Options {
         }
     }
 
+    pub(super) fn regexp(&self) -> regexp::Settings {
+        regexp::Settings { hot: Some(self.hot_regexp - 1), vectors: self.features().avx && self.features().avx2 }
+    }
+
     pub(super) fn optimizer(&self) -> opt::Settings {
         let passes =
             Pass::ALL.iter().copied().filter(|pass| !self.is_enabled(pass.name())).fold(Passes::ALL, Passes::without);
@@ -130,7 +136,7 @@ impl Options {
     }
 
     pub fn help() -> String {
-        let mut text = String::from("Thresholds, set with NAME=N; `eager` makes the first five as low as they go:\n");
+        let mut text = String::from("Thresholds, set with NAME=N; `eager` makes the first six as low as they go:\n");
         THRESHOLDS
             .iter()
             .for_each(|row| _ = writeln!(text, "  {:20} {}", format!("{}={}", row.name, row.default), row.help));

@@ -84,7 +84,9 @@ impl Collator {
         }
         // What both start with decides nothing, up to a plain letter: no mark or number reaches across one.
         let shared = a.iter().zip(b.iter()).take_while(|(x, y)| x == y).count();
-        let is_break = |text: Units, index: usize| text.get(index).is_none_or(|unit| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_alphabetic()));
+        let is_break = |text: Units, index: usize| {
+            text.get(index).is_none_or(|unit| u8::try_from(unit).is_ok_and(|byte| byte.is_ascii_alphabetic()))
+        };
         let start = (1..=shared).rfind(|&index| is_break(a, index) && is_break(b, index)).unwrap_or(0);
         self.key(a.slice(start..a.len())).cmp(&self.key(b.slice(start..b.len())))
     }

@@ -6,7 +6,7 @@ mod unicode;
 
 use std::ops::Range;
 
-use grivet::regexp::{Flags, Matcher, Regexp};
+use grivet::regexp::{Flags, Matcher, Regexp, Settings};
 use grivet::unicode::{Text, Units};
 
 /// A linear congruential generator.
@@ -29,10 +29,7 @@ fn regexp(pattern: &str, flags: &str) -> Result<Regexp, grivet::regexp::Error> {
 
 /// One that only interprets, and scans without vectors, or one that compiles at once.
 fn matcher(native: bool) -> Matcher {
-    let mut matcher = Matcher::default();
-    matcher.settings.hot = native.then_some(0);
-    matcher.settings.vectors = native;
-    matcher
+    Matcher::new(Settings { hot: native.then_some(0), vectors: native })
 }
 
 fn groups(matcher: &mut Matcher, regexp: &Regexp, text: Units, start: usize) -> Option<Vec<Option<Range<usize>>>> {

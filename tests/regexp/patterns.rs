@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use grivet::regexp::{Abort, Matcher, validate};
+use grivet::regexp::{Abort, Matcher, Settings, validate};
 use grivet::unicode::{Text, Units};
 
 use super::{groups, matcher, regexp};
@@ -101,7 +101,8 @@ fn a_runaway_search_can_be_interrupted() {
 
 #[test]
 fn only_hot_patterns_are_compiled() {
-    let (regexp, mut matcher) = (regexp(r"(\w+)@", "").unwrap(), Matcher::default());
+    let (regexp, mut matcher) =
+        (regexp(r"(\w+)@", "").unwrap(), Matcher::new(Settings { hot: Some(6000), vectors: false }));
     let text = Text::from("write to me@example");
     for round in 0..1000 {
         assert_eq!(groups(&mut matcher, &regexp, text.units(), 0).unwrap()[1], Some(9..11));

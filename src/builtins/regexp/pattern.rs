@@ -71,12 +71,8 @@ class!(PatternData, "Pattern");
 
 /// The matcher that runs all of the VM's patterns, and holds their machine code.
 pub fn shared_matcher(vm: &mut Vm) -> Rc<RefCell<Matcher>> {
-    let jit = vm.config.jit;
-    let new = || {
-        let mut matcher = Matcher::default();
-        matcher.settings.hot = matcher.settings.hot.filter(|_| jit);
-        Rc::new(RefCell::new(matcher))
-    };
+    let settings = vm.regexp_settings;
+    let new = || Rc::new(RefCell::new(Matcher::new(settings)));
     Rc::clone(vm.state::<State>().matcher.get_or_insert_with(new))
 }
 
