@@ -4,8 +4,7 @@ use super::function::dynamic_function;
 use super::iterator::incompatible_next;
 use crate::bytecode::ResumeMode;
 use crate::runtime::{
-    Args, AsyncGenerator, Attrs, Builtin, Generator, Intrinsic, JsResult, Member, NativeSpec, Promise, Resumed, Typed,
-    Value, Vm,
+    Args, AsyncGenerator, Attrs, Builtin, Generator, Intrinsic, JsResult, Member, NativeSpec, Promise, Typed, Value, Vm,
 };
 
 const fn link(name: &'static str, which: Intrinsic) -> Member {
@@ -73,20 +72,12 @@ pub static ASYNC_FUNCTION_PROTOTYPE: Builtin =
         .inheriting(Some(Intrinsic::FunctionPrototype));
 
 fn resume(vm: &mut Vm, args: Args, mode: ResumeMode) -> JsResult<Value> {
-    Ok(match Generator::this(vm, args)?.resume(vm, args.get(0), mode)? {
-        Resumed::Yielded(value) => vm.new_iterator_result(value, false).into(),
-        Resumed::Returned(value) => vm.new_iterator_result(value, true).into(),
-        Resumed::Delegated(result) => result,
-    })
+    Ok(Generator::this(vm, args)?.resume(vm, args.get(0), mode)?.into_result(vm))
 }
 
 fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     let Some(generator) = Generator::from_value(this) else { return Err(incompatible_next(vm, this, "Generator")) };
-    match generator.resume(vm, Value::UNDEFINED, ResumeMode::Next)? {
-        Resumed::Yielded(value) => Ok(Some(value)),
-        Resumed::Returned(_) => Ok(None),
-        Resumed::Delegated(result) => vm.read_iterator_result(result),
-    }
+    generator.resume(vm, Value::UNDEFINED, ResumeMode::Next)?.into_step(vm)
 }
 
 fn request(vm: &mut Vm, args: Args, mode: ResumeMode) -> JsResult<Value> {

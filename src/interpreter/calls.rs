@@ -1,10 +1,9 @@
 //! Entering and leaving frames.
 
 use super::dispatch::finish;
-use crate::bytecode::{Op, Reg, ResumeMode};
+use crate::bytecode::Reg;
 use crate::error;
-use crate::heap::Gc;
-use crate::runtime::{Args, Code, Coroutine, Flow, Frame, Instr, JsResult, Link, Position, Throw, Value, Vm};
+use crate::runtime::{Args, Code, Flow, Frame, Instr, JsResult, Link, Position, Throw, Value, Vm};
 
 /// Gives `undefined` to the parameters that the call left out.
 #[inline(always)]
@@ -57,28 +56,6 @@ pub fn run(vm: &mut Vm, frame: Frame) -> JsResult<Value> {
     run_from(vm, frame, &code, code.start.get())
 }
 
-/// Runs a suspended coroutine until it suspends again or finishes, and gives the value that it did so with.
-pub fn resume(vm: &mut Vm, coroutine: Gc<Coroutine>, value: Value, mode: ResumeMode) -> JsResult<Value> {
-    vm.check_native_stack()?;
-    vm.poll()?;
-    let frame = vm.stack_top();
-    if frame.address() > vm.stack.limit() {
-        return vm.stack_overflow();
-    }
-    let (caller, position, realm) = (vm.frame, vm.position, vm.realm);
-    frame.set_caller(position, Link::new(frame.slots_above(caller), Reg(0), 0, Link::ENTRY));
-    let instr = coroutine.restore(frame);
-    // SAFETY: a coroutine waits at an instruction of its own code, which its saved callee keeps alive.
-    let Op::Resume { dst } = unsafe { &*instr }.op else { unreachable!("`Resume` follows every `Suspend`") };
-    frame.set(dst, value);
-    frame.set(dst.plus(1), mode as i32);
-    let code = frame.code();
-    vm.realm = code.realm;
-    let result = finish(vm, Flow::Resume(frame, instr.wrapping_add(1)));
-    (vm.frame, vm.position, vm.realm) = (caller, position, realm);
-    result
-}
-
 /// What a frame gives its caller when it returns `value`.
 #[inline(always)]
 pub(super) fn result_of(frame: Frame, value: Value) -> Value {
@@ -98,6 +75,9 @@ pub(super) fn unwind(vm: &mut Vm, mut frame: Frame, mut instr: *const Instr) -> 
         }
         if frame.link().has(Link::ENTRY) {
             return Err(Throw::pending());
+        }
+        if frame.link().has(Link::STEP) {
+            super::end_step(vm, frame, Err(Throw::pending()));
         }
         let position: Position;
         (frame, position) = frame.caller();

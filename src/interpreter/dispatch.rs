@@ -3,8 +3,8 @@
 use std::hint::cold_path;
 
 use super::calls::{self, call_from_trace, check_entry, count_entry, fill_parameters, may_enter, result_of, unwind};
-use super::fast;
 use super::slow::{execute_slowly, scope_at, test_slowly};
+use super::{end_step, fast};
 use crate::bytecode::{BinaryOp, CallFrame, Comparison, Op, Reg};
 use crate::heap::Gc;
 use crate::runtime::{
@@ -19,6 +19,10 @@ pub fn finish(vm: &mut Vm, mut flow: Flow) -> JsResult<Value> {
             Flow::Resume(frame, instr) => (frame, instr),
             Flow::Throw(frame, instr) => unwind(vm, frame, instr)?,
             Flow::Return(frame, value) if frame.link().has(Link::ENTRY) => return Ok(result_of(frame, value)),
+            Flow::Return(frame, value) if frame.link().has(Link::STEP) => {
+                flow = end_step(vm, frame, Ok(value));
+                continue;
+            }
             Flow::Return(frame, value) => leave(frame, value),
         };
         flow = if vm.config.statistics {
@@ -31,7 +35,10 @@ pub fn finish(vm: &mut Vm, mut flow: Flow) -> JsResult<Value> {
 
 /// Executes one instruction, without the monitor. A call to a closure only pushes its frame.
 pub fn step(vm: &mut Vm, frame: Frame, instr: *const Instr) -> Flow {
-    dispatch::<true>(vm, frame, instr, true)
+    match dispatch::<true>(vm, frame, instr, true) {
+        Flow::Return(frame, value) if !frame.link().has(Link::ENTRY) => end_step(vm, frame, Ok(value)),
+        flow => flow,
+    }
 }
 
 /// Returns to an interpreted caller.
@@ -157,7 +164,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
         }
         macro_rules! give {
             ($frame:expr, $value:expr) => {{
-                if $frame.link().has(Link::ENTRY) {
+                if $frame.link().has(Link::ENTRY | Link::STEP) {
                     return Flow::Return($frame, $value);
                 }
                 let (caller, after) = leave($frame, $value);

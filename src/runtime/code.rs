@@ -161,8 +161,10 @@ impl Code {
             eprintln!("{}", bytecode.listing(&code.info));
         }
         let countdown = vm.monitor.map_or(u32::MAX, |monitor| monitor.loop_threshold);
-        let link =
-            |&op: &Op| Instr { op, profile: Cell::new(if matches!(op, Op::Loop { .. }) { countdown } else { 0 }) };
+        let link = |&op: &Op| Instr {
+            op,
+            profile: Cell::new(if matches!(op, Op::Loop { .. } | Op::Resume { .. }) { countdown } else { 0 }),
+        };
         let constants: Box<[Cell<Value>]> =
             bytecode.constants.iter().map(|constant| vm.primitive_constant(constant).into()).collect();
         let name = |id: &u32| constants[*id as usize].get().as_string().expect("a site's name is a string");

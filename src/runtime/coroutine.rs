@@ -61,6 +61,13 @@ impl Coroutine {
         !self.resume_at.get().is_null()
     }
 
+    /// The code of a coroutine that is suspended.
+    pub fn code(&self) -> Option<Gc<Code>> {
+        // SAFETY: the callee is the first of the saved registers, and is always live.
+        let callee = self.is_suspended().then(|| unsafe { Value::from_bits(self.registers().read()) })?;
+        Some(callee.as_object()?.as_closure()?.code)
+    }
+
     /// The instruction before the `Suspend` tells, so nothing has to be stored. `None` unless it is suspended.
     #[inline(always)]
     pub fn pause(&self) -> Option<Pause> {

@@ -37,8 +37,8 @@ impl Stack {
 /// How a frame was called, and how it returns.
 ///
 /// ```text
-///  63  62      61          60      40 39        16 15          0
-/// |  | entry | construct | argc      | distance   | destination |
+///   62     61      60          59     40 39      16 15          0
+/// | step | entry | construct | argc     | distance | destination |
 /// ```
 #[derive(Clone, Copy)]
 #[repr(transparent)]
@@ -48,6 +48,8 @@ impl Link {
     pub const CONSTRUCT: u64 = 1 << 60;
     /// The frame returns to Rust or to generated code, not to an interpreted frame.
     pub const ENTRY: u64 = 1 << 61;
+    /// A trace has inlined an iterator's `next`, and the frame's result is what the calling instruction goes on with.
+    pub const STEP: u64 = 1 << 62;
     pub const ARGC_SHIFT: u32 = 40;
     pub const ARGC_MASK: u64 = (1 << 20) - 1;
 

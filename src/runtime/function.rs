@@ -32,8 +32,19 @@ pub enum Typed {
     Binary(extern "C" fn(f64, f64) -> f64),
     /// An iterator's `next`, given `this`, without the result object: `None` when done.
     Step(fn(&mut Vm, Value) -> JsResult<Option<Value>>),
+    /// A method of the collections of this class.
+    Keyed(Keyed, fn() -> &'static super::Class),
     /// The recorder has its own translation of the common cases.
     Inline(Inline),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Keyed {
+    Get,
+    Has,
+    Add,
+    Delete,
+    Size,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -48,7 +48,13 @@ impl Generator {
             }
         };
         let result = (vm.hooks.resume)(vm, coroutine, value, mode);
-        match coroutine.pause() {
+        self.conclude(result)
+    }
+
+    /// Takes in what the generator's frame has suspended, returned or thrown with.
+    #[inline(always)]
+    pub fn conclude(self, result: JsResult<Value>) -> JsResult<Resumed> {
+        match self.coroutine.get().and_then(|coroutine| coroutine.pause()) {
             Some(Pause::Delegate) => result.map(Resumed::Delegated),
             Some(_) => result.map(Resumed::Yielded),
             None => {
@@ -56,6 +62,37 @@ impl Generator {
                 result.map(Resumed::Returned)
             }
         }
+    }
+}
+
+impl Resumed {
+    /// What `next` returns.
+    #[inline]
+    pub fn into_result(self, vm: &mut Vm) -> Value {
+        match self {
+            Resumed::Yielded(value) => vm.new_iterator_result(value, false).into(),
+            Resumed::Returned(value) => vm.new_iterator_result(value, true).into(),
+            Resumed::Delegated(result) => result,
+        }
+    }
+
+    /// What IteratorStepValue gives.
+    #[inline]
+    pub fn into_step(self, vm: &mut Vm) -> JsResult<Option<Value>> {
+        match self {
+            Resumed::Yielded(value) => Ok(Some(value)),
+            Resumed::Returned(_) => Ok(None),
+            Resumed::Delegated(result) => vm.read_iterator_result(result),
+        }
+    }
+}
+
+impl Object {
+    /// Whether this is a generator function that has to look up the prototype of its next generator.
+    #[inline]
+    pub fn is_unsettled_generator(self) -> bool {
+        self.as_closure()
+            .is_some_and(|closure| closure.settled_instance_shape().is_none() && closure.code.info.is_generator)
     }
 }
 

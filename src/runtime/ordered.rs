@@ -13,6 +13,7 @@
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
+use std::mem::offset_of;
 
 use super::{CellKind, CellType, FastMap, JsResult, Object, Value, Vm, store};
 use crate::heap::{Gc, Header, Trace, Tracer};
@@ -40,7 +41,7 @@ impl Trace for OrderedTable {
     fn trace(&self, tracer: &mut Tracer) {
         match self.successor.get() {
             Some(successor) => successor.trace(tracer),
-            None if self.header.has(OrderedTable::WEAK) && tracer.is_major() => {
+            None if self.is_weak() && tracer.is_major() => {
                 // SAFETY: a table is always a cell.
                 tracer.weak.push(unsafe { Gc::from_address(&raw const *self as usize) });
             }
@@ -106,6 +107,11 @@ impl OrderedTable {
     /// In a major collection, an entry lives only if its key is reachable in another way.
     pub const WEAK: u8 = 2;
 
+    pub const USED_OFFSET: i32 = offset_of!(OrderedTable, used) as i32;
+    pub const LEN_OFFSET: i32 = offset_of!(OrderedTable, len) as i32;
+    pub const SUCCESSOR_OFFSET: i32 = offset_of!(OrderedTable, successor) as i32;
+    pub const ENTRIES_OFFSET: i32 = size_of::<OrderedTable>() as i32;
+
     pub fn new(vm: &mut Vm, flags: u8) -> Gc<OrderedTable> {
         OrderedTable::with_capacity(vm, flags, LEAST_CAPACITY)
     }
@@ -130,6 +136,17 @@ impl OrderedTable {
 
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn is_weak(&self) -> bool {
+        self.header.has(OrderedTable::WEAK)
+    }
+
+    /// Whether an insertion may fail.
+    #[inline(always)]
+    pub fn is_huge(&self) -> bool {
+        self.len() > MOST_CAPACITY / 2
     }
 
     /// The words in an entry.
@@ -283,12 +300,14 @@ fn has_same_content(vm: &mut Vm, a: Value, b: Value) -> bool {
 
 traced! {
     /// The current table of a collection. Its methods take the object that this is a part of.
+    #[repr(transparent)]
     pub struct Entries {
         table: Cell<Gc<OrderedTable>>,
     }
 
     /// A place in the order of a collection, which stays right whatever is done to that.
     #[derive(Clone, Copy)]
+    #[repr(C)]
     pub struct Cursor {
         table: Gc<OrderedTable>,
         entry: u32,
@@ -382,7 +401,19 @@ impl Entries {
     }
 }
 
+// Traces take a null table for `None`.
+const _: () = assert!(size_of::<Option<Cursor>>() == size_of::<Cursor>());
+
 impl Cursor {
+    pub const TABLE_OFFSET: i32 = offset_of!(Cursor, table) as i32;
+    pub const ENTRY_OFFSET: i32 = offset_of!(Cursor, entry) as i32;
+
+    /// Whether the next entry is the very one that the cursor is at.
+    pub fn is_at_entry(self) -> bool {
+        self.table.successor.get().is_none()
+            && self.table.entry(self.entry).is_some_and(|(key, _)| !key.get().is_hole())
+    }
+
     /// The next key and value. The cursor may then be in another table, so an object that holds it needs a barrier.
     #[inline(always)]
     pub fn advance(&mut self) -> Option<(Value, Value)> {

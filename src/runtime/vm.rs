@@ -72,7 +72,7 @@ pub enum Flow {
 /// How the JIT hears of hot code and broken assumptions.
 #[derive(Clone, Copy)]
 pub struct Monitor {
-    /// The counter of this loop header, or of the function that starts here, has run out.
+    /// The counter of this loop header or `Resume`, or of the function that starts here, has run out.
     pub hot_loop: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub hot_function: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub invalidate: fn(&mut Vm, u32, Assumption),

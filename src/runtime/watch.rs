@@ -150,6 +150,15 @@ impl Vm {
         }
     }
 
+    /// Whether the value is the method that the standard library gave this object, and is still there.
+    pub fn is_original(&mut self, holder: Intrinsic, name: &'static str, value: Value) -> bool {
+        let (holder, key) = (self.intrinsic(holder), self.key(name));
+        holder
+            .shape()
+            .find(key)
+            .is_some_and(|slot| slot.attrs.has(Attrs::ORIGINAL) && holder.slot(slot.index).get() == value)
+    }
+
     /// Whether the protector's claim is true in the current realm.
     #[inline]
     pub fn holds(&mut self, protector: &Protector) -> bool {

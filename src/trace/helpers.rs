@@ -2,16 +2,17 @@
 //!
 //! One that may run a script takes the tree's frame and a site, which it publishes, and gives zero if it throws.
 
-use super::layout::{CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, LENGTH, STRING};
+use super::layout::{CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, LENGTH, STRING, TABLE};
 use super::report::Phase;
+use crate::builtins::collection::{MapData, can_be_held_weakly};
 use crate::bytecode::{BinaryOp, Op};
 use crate::codegen::lir::Type::{F64, I32, I64, Void};
 use crate::codegen::lir::{Effects, Helper};
 use crate::heap::Gc;
 use crate::interpreter;
 use crate::runtime::{
-    Args, CellKind, Code, ElementsKind, Frame, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object, Position,
-    Shape, Site, TraceSite, Value, Vm,
+    Args, CellKind, Code, ElementsKind, Frame, Instance, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object,
+    Position, Promise, Shape, Site, TraceSite, Value, Vm,
 };
 
 pub struct CallSite {
@@ -193,6 +194,48 @@ helpers! {
     NEW_ARRAY: Effects::Writes(&[]), (I64, I32) -> I64
     fn new_array(vm: &mut Vm, length: u32) -> u64 {
         bits(vm.new_array_of_length(length.into(), None).map(Value::from))
+    }
+
+    /// Zero for a generator whose shape is not settled, as finding that may break an assumption.
+    NEW_COROUTINE: Effects::Writes(&[]), (I64, I64) -> I64
+    fn new_coroutine(vm: &mut Vm, callee: Object) -> usize {
+        if callee.is_unsettled_generator() { 0 } else { vm.new_coroutine(callee).address() }
+    }
+
+    AWAIT: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
+    fn await_value(vm: &mut Vm, frame: Frame, site: &CallSite, coroutine: Value, value: Value) -> u64 {
+        site.publish(vm, frame);
+        status(vm.wait_for(value, coroutine))
+    }
+
+    RESOLVE: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
+    fn resolve(vm: &mut Vm, frame: Frame, site: &CallSite, promise: Promise, value: Value) -> u64 {
+        site.publish(vm, frame);
+        status(promise.complete(vm, Ok(value)))
+    }
+
+    /// These four take any keyed collection for a map: all have the same layout, and a table knows its kind.
+    TABLE_GET: Effects::Writes(&[STRING]), (I64, I64, I64) -> I64
+    fn table_get(vm: &mut Vm, collection: Instance<MapData>, key: Value) -> Value {
+        collection.find(vm, key).unwrap_or_default()
+    }
+
+    TABLE_HAS: Effects::Writes(&[STRING]), (I64, I64, I64) -> I32
+    fn table_has(vm: &mut Vm, collection: Instance<MapData>, key: Value) -> u32 {
+        collection.find(vm, key).is_some().into()
+    }
+
+    TABLE_DELETE: Effects::Writes(&[STRING, TABLE]), (I64, I64, I64) -> I32
+    fn table_delete(vm: &mut Vm, collection: Instance<MapData>, key: Value) -> u32 {
+        collection.remove(vm, key).into()
+    }
+
+    /// Gives zero, and does nothing, where the method might throw.
+    TABLE_ADD: Effects::Writes(&[STRING, TABLE]), (I64, I64, I64, I64) -> I32
+    fn table_add(vm: &mut Vm, collection: Instance<MapData>, key: Value, value: Value) -> u32 {
+        let table = collection.entries.table();
+        let may_throw = table.is_huge() || table.is_weak() && !can_be_held_weakly(key);
+        (!may_throw && collection.insert(vm, key, value).is_ok()).into()
     }
 
     CLAMP_TO_BYTE: Effects::Pure, (F64) -> I32

@@ -60,7 +60,7 @@ fn has_stack_for_traces(vm: &Vm) -> bool {
 }
 
 impl Jit {
-    /// The anchor for a loop header, or else for the frame's function.
+    /// The anchor for a loop header or a `Resume`, or else for the frame's function.
     pub fn anchor(&self, vm: &mut Vm, frame: Frame, header: Option<*const Instr>) -> Rc<Anchor> {
         if self.depth.get() == 0 && !self.dead_trees.borrow().is_empty() {
             self.free_dead_trees();
@@ -69,8 +69,7 @@ impl Jit {
         let key = header.map_or(code.start.get() as usize + 1, |header| header as usize);
         let make = || {
             vm.heap.tenure(code.raw());
-            let start = header.map(|header| code.index_of(header));
-            Rc::new(Anchor::new(code, start.map(|start| loop_body(&code.body().instrs[start as usize], start))))
+            Rc::new(Anchor::new(code, header.map(|header| code.index_of(header))))
         };
         self.anchors.borrow_mut().entry(key).or_insert_with(make).clone()
     }
@@ -337,11 +336,6 @@ impl Jit {
     }
 }
 
-fn loop_body(header: &Instr, start: u32) -> std::ops::Range<u32> {
-    let Op::Loop { length } = header.op else { unreachable!("loops are anchored at their headers") };
-    start..start + length
-}
-
 /// Lets the interpreter finish the call that `frame` is making, which has got as far as `flow` in the frame `deeper`.
 pub fn finish_call(vm: &mut Vm, frame: Frame, deeper: Frame, flow: Flow) -> Flow {
     let mut callee = deeper;
@@ -351,6 +345,7 @@ pub fn finish_call(vm: &mut Vm, frame: Frame, deeper: Frame, flow: Flow) -> Flow
     let (position, link) = (callee.caller().1, callee.link());
     callee.set_caller(position, Link(link.0 | Link::ENTRY));
     match Jit::of(vm).counters.during(Phase::Interpret, || interpreter::finish(vm, flow)) {
+        result if link.has(Link::STEP) => interpreter::end_step(vm, callee, result),
         Ok(result) => {
             frame.set(link.destination(), result);
             Flow::Resume(frame, position.instr().wrapping_add(1))

@@ -18,13 +18,15 @@ pub type Slot = u32;
 /// No register: it carries the result of a call to the exit that follows the call.
 pub const RESULT: Slot = Slot::MAX;
 
-/// A loop header or a function's entry.
+/// A loop header, a function's entry, or a place where a coroutine resumes, which is treated as another entry.
 pub struct Anchor {
     pub code: Gc<Code>,
     /// The loop's instructions, or `None` for a function.
     pub body: Option<Range<u32>>,
-    /// Where a loop's newest tree starts, or zero. A function has this in its code.
-    loop_entry: Cell<usize>,
+    /// The instruction that counts the visits: the header, or the `Resume`. A function's code counts for itself.
+    counter: Option<u32>,
+    /// Where the newest tree starts, or zero. A function has this in its code.
+    own_entry: Cell<usize>,
     /// The ids of its trees, oldest first.
     pub peers: RefCell<Vec<u32>>,
     /// The oracle: the slots that must not be speculated as integers on entry.
@@ -38,14 +40,30 @@ pub struct Anchor {
 }
 
 impl Anchor {
-    pub fn new(code: Gc<Code>, body: Option<Range<u32>>) -> Anchor {
-        let (loop_entry, peers, doubles, failures, invalidations, recordings, is_blacklisted, waiting) =
+    pub fn new(code: Gc<Code>, counter: Option<u32>) -> Anchor {
+        let body = counter.and_then(|pc| match code.body().instrs[pc as usize].op {
+            Op::Loop { length } => Some(pc..pc + length),
+            _ => None,
+        });
+        let (own_entry, peers, doubles, failures, invalidations, recordings, is_blacklisted, waiting) =
             Default::default();
-        Anchor { code, body, loop_entry, peers, doubles, failures, invalidations, recordings, is_blacklisted, waiting }
+        Anchor {
+            code,
+            body,
+            counter,
+            own_entry,
+            peers,
+            doubles,
+            failures,
+            invalidations,
+            recordings,
+            is_blacklisted,
+            waiting,
+        }
     }
 
     pub fn pc(&self) -> u32 {
-        self.body.as_ref().map_or(0, |body| body.start)
+        self.counter.map_or(0, |pc| pc + u32::from(self.body.is_none()))
     }
 
     pub fn line(&self) -> Line {
@@ -53,7 +71,7 @@ impl Anchor {
     }
 
     pub fn entry(&self) -> &Cell<usize> {
-        if self.body.is_some() { &self.loop_entry } else { &self.code.entry }
+        if self.counter.is_some() { &self.own_entry } else { &self.code.entry }
     }
 
     pub fn has_tree(&self) -> bool {
@@ -62,8 +80,8 @@ impl Anchor {
 
     /// Sets how many visits the interpreter lets pass before it tells the monitor again.
     pub fn wait(&self, visits: u32) {
-        match &self.body {
-            Some(body) => self.code.body().instrs[body.start as usize].profile.set(visits),
+        match self.counter {
+            Some(pc) => self.code.body().instrs[pc as usize].profile.set(visits),
             None => self.code.countdown.set(visits),
         }
     }
@@ -81,6 +99,8 @@ pub struct Context {
     pub base: Slot,
     /// The call, and the link that the interpreter would have made for it.
     pub caller: Option<(Place, Link)>,
+    /// How many headers of loops that suspend the frame has passed. Each lap is a context of its own.
+    pub lap: u32,
 }
 
 #[derive(Clone)]
@@ -114,7 +134,7 @@ impl Place {
 
     /// Sorts places so that control only ever moves to a later one, back edges to the anchor aside.
     pub fn order(&self) -> Vec<u32> {
-        let mut path: Vec<u32> = self.chain().map(|place| place.pc).collect();
+        let mut path: Vec<u32> = self.chain().flat_map(|place| [place.pc, place.context.lap]).collect();
         path.reverse();
         path
     }
@@ -122,11 +142,9 @@ impl Place {
     /// Whether the slot is needed before the instruction, or if `underway` with this destination, after it.
     pub fn is_live(&self, slot: Slot, underway: Option<Reg>) -> bool {
         let Some(reg) = slot.checked_sub(self.context.base).map(|reg| reg as usize) else {
-            return self
-                .context
-                .caller
-                .as_ref()
-                .is_some_and(|(call, link)| call.is_live(slot, Some(link.destination())));
+            // A step may yet take its instruction's jump, and finds its iterator among the operands.
+            let underway = |link: &Link| (!link.has(Link::STEP)).then(|| link.destination());
+            return self.context.caller.as_ref().is_some_and(|(call, link)| call.is_live(slot, underway(link)));
         };
         let liveness = self.context.code.liveness();
         let Some(destination) = underway else { return liveness.at(self.pc).contains(reg) };
@@ -272,7 +290,7 @@ type ContextKey = ((usize, u32), usize, u64);
 
 impl Tree {
     pub fn new(id: u32, anchor: Rc<Anchor>, ticks: u32) -> Tree {
-        let context = Rc::new(Context { code: anchor.code, base: 0, caller: None });
+        let context = Rc::new(Context { code: anchor.code, base: 0, caller: None, lap: 0 });
         let (trunk, entry, older_peer, limit, laps, fusions, size, fused_size) = Default::default();
         let (branches, joins, contexts, roots, sites, units) = Default::default();
         let ticks = ticks.into();
@@ -306,6 +324,12 @@ impl Tree {
         Place { context: self.context.clone(), pc: self.anchor.pc() }
     }
 
+    /// The context that follows this one when it passes the header of a loop.
+    pub fn next_lap(&self, context: &Rc<Context>) -> Rc<Context> {
+        let make = || Rc::new(Context { caller: context.caller.clone(), lap: context.lap + 1, ..**context });
+        self.contexts.borrow_mut().entry(((Rc::as_ptr(context) as usize, 0), 0, 0)).or_insert_with(make).clone()
+    }
+
     /// The one context for this call of this code.
     pub fn inline(&self, call: &Place, code: Gc<Code>, link: Link) -> Rc<Context> {
         let make = || {
@@ -313,6 +337,7 @@ impl Tree {
                 code,
                 base: call.context.base + link.distance() as Slot,
                 caller: Some((call.clone(), link)),
+                lap: 0,
             })
         };
         self.contexts.borrow_mut().entry((call.key(), code.address(), link.0)).or_insert_with(make).clone()

@@ -7,7 +7,7 @@ use crate::builtins::iterator::incompatible_next;
 use crate::class;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
-    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, Member, OrderedTable, Payload, Typed, Value, Vm,
+    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, List, Member, OrderedTable, Payload, Typed, Value, Vm,
 };
 
 pub static MAP_PROTOTYPE: Builtin = Builtin::object(&[MapIteratorData::NEXT, Member::tag("Map Iterator")])
@@ -17,12 +17,14 @@ pub static SET_PROTOTYPE: Builtin = Builtin::object(&[SetIteratorData::NEXT, Mem
     .inheriting(Some(Intrinsic::IteratorPrototype));
 
 #[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
 pub enum Part {
     Keys,
     Values,
     Entries,
 }
 
+#[repr(C)]
 pub struct CollectionIterator<const FLAGS: u8> {
     /// `None` once the end has been reached.
     pub cursor: Cell<Option<Cursor>>,
@@ -69,7 +71,7 @@ where
         Ok(Some(match iterator.part {
             Part::Keys => key,
             Part::Values => value,
-            Part::Entries => vm.new_array(&[key, value]).into(),
+            Part::Entries => List::from_slice(vm, &[key, value]).as_array().into(),
         }))
     }
 }

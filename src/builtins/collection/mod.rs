@@ -9,12 +9,13 @@ pub use iterator::{MapIteratorData, Part, SetIteratorData};
 
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
-    Args, Entries, HashedKey, Instance, Intrinsic, IteratorRecord, JsResult, NativeFn, Object, OrderedTable, Payload,
-    Value, Vm,
+    Args, Entries, HashedKey, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, NativeSpec,
+    Object, OrderedTable, Payload, Typed, Value, Vm,
 };
 use crate::{class, throw};
 
 /// The payload of a collection whose table has these flags.
+#[repr(transparent)]
 pub struct Collection<const FLAGS: u8> {
     pub entries: Entries,
 }
@@ -36,7 +37,7 @@ impl<const FLAGS: u8> Trace for Collection<FLAGS> {
 }
 
 /// CanBeHeldWeakly.
-pub(super) fn can_be_held_weakly(value: Value) -> bool {
+pub fn can_be_held_weakly(value: Value) -> bool {
     value.is_object() || value.as_symbol().is_some_and(|symbol| !symbol.is_registered())
 }
 
@@ -79,6 +80,14 @@ where
     Collection<FLAGS>: Payload,
 {
     const HAS_VALUES: bool = FLAGS & OrderedTable::VALUES != 0;
+
+    const GET: Member = Member::typed("get", 1, Self::get, Typed::Keyed(Keyed::Get, Self::class));
+    const HAS: Member = Member::typed("has", 1, Self::has, Typed::Keyed(Keyed::Has, Self::class));
+    const SET: Member = Member::typed("set", 2, Self::add, Typed::Keyed(Keyed::Add, Self::class));
+    const ADD: Member = Member::typed("add", 1, Self::add, Typed::Keyed(Keyed::Add, Self::class));
+    const DELETE: Member = Member::typed("delete", 1, Self::delete, Typed::Keyed(Keyed::Delete, Self::class));
+    const SIZE: Member =
+        Member::Getter(NativeSpec::new("get size", 0, Self::size).typed(Typed::Keyed(Keyed::Size, Self::class)));
 
     pub fn empty(vm: &mut Vm) -> Self {
         Collection { entries: OrderedTable::new(vm, FLAGS).into() }

@@ -13,13 +13,13 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::Set),
-    Member::method("has", 1, SetData::has),
-    Member::method("add", 1, SetData::add),
-    Member::method("delete", 1, SetData::delete),
+    SetData::HAS,
+    SetData::ADD,
+    SetData::DELETE,
     Member::method("clear", 0, SetData::clear),
     Member::method("entries", 0, |vm, args| SetIteratorData::open(vm, args, Part::Entries)),
     Member::method("forEach", 1, SetData::for_each),
-    Member::getter("get size", SetData::size),
+    SetData::SIZE,
     Member::method("values", 0, |vm, args| SetIteratorData::open(vm, args, Part::Keys)),
     Member::Alias("keys", "values"),
     Member::method("union", 1, union),

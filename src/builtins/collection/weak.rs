@@ -10,10 +10,10 @@ pub static MAP_CONSTRUCTOR: Builtin = Builtin::constructor(
 
 pub static MAP_PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::WeakMap),
-    Member::method("delete", 1, WeakMapData::delete),
-    Member::method("get", 1, WeakMapData::get),
-    Member::method("set", 2, WeakMapData::add),
-    Member::method("has", 1, WeakMapData::has),
+    WeakMapData::DELETE,
+    WeakMapData::GET,
+    WeakMapData::SET,
+    WeakMapData::HAS,
     Member::method("getOrInsert", 2, WeakMapData::get_or_insert),
     Member::method("getOrInsertComputed", 2, WeakMapData::get_or_insert_computed),
     Member::tag("WeakMap"),
@@ -26,8 +26,8 @@ pub static SET_CONSTRUCTOR: Builtin = Builtin::constructor(
 
 pub static SET_PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::WeakSet),
-    Member::method("delete", 1, WeakSetData::delete),
-    Member::method("has", 1, WeakSetData::has),
-    Member::method("add", 1, WeakSetData::add),
+    WeakSetData::DELETE,
+    WeakSetData::HAS,
+    WeakSetData::ADD,
     Member::tag("WeakSet"),
 ]);

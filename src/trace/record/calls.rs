@@ -108,16 +108,20 @@ impl Recorder<'_> {
     }
 
     /// Guards on the code, not on the closure, which may be a new one each time.
+    fn guard_code(&mut self, callee: Operand, code: Gc<Code>) {
+        self.root(code);
+        if !self.is_constant(callee) {
+            let found = self.load_code(callee);
+            self.guard_imm(Cond::Eq, found, code.address() as i64, "another callee");
+        }
+    }
+
     fn call_known(&mut self, call: &mut Call, code: Gc<Code>) -> Option<()> {
         let shape = match call.new_target {
             Some(new_target) if !code.is_derived => Some(self.instance_shape(new_target)?),
             _ => None,
         };
-        self.root(code);
-        if !self.is_constant(call.callee) {
-            let found = self.load_code(call.callee);
-            self.guard_imm(Cond::Eq, found, code.address() as i64, "another callee");
-        }
+        self.guard_code(call.callee, code);
         if call.new_target.is_some() {
             call.this.val = match shape {
                 Some(shape) => self.allocate_object(shape, &[]),
@@ -126,7 +130,7 @@ impl Recorder<'_> {
         }
         self.fill_frame(call, code.parameter_count.get() as usize);
         if self.should_inline(code, call) {
-            self.inline(call, code);
+            self.inline(call, code, 0);
         } else {
             let entry = self.address(code.entry.as_ptr());
             let entry = self.b.load(Mem::I64, JIT, entry, 0);
@@ -156,13 +160,14 @@ impl Recorder<'_> {
     }
 
     fn should_inline(&self, code: Gc<Code>, call: &Call) -> bool {
+        call.arguments.len() <= super::allocate::MAX_INLINE_ELEMENTS && self.may_inline(code)
+    }
+
+    pub(super) fn may_inline(&self, code: Gc<Code>) -> bool {
         let (options, size) = (&self.jit.options, code.body().instrs.len());
         let is_within_budget =
             size <= options.max_inline as usize && self.tree.size.get() + self.b.graph().inst_count() < INLINING_BUDGET;
         (is_within_budget || size <= TINY_FUNCTION)
-            && call.arguments.len() <= super::allocate::MAX_INLINE_ELEMENTS
-            && !code.info.is_generator
-            && !code.info.is_async
             && self.place.chain().count() <= options.max_depth as usize
             && self.place.chain().all(|place| place.context.code != code)
             && options.is_enabled("inline")
@@ -183,8 +188,22 @@ impl Recorder<'_> {
         }
     }
 
-    fn inline(&mut self, call: &Call, code: Gc<Code>) {
-        let (caller, link) = (self.current_frame(), call.link(call.base.index(), 0));
+    /// Inlines the `next` method of a script's own iterator, for `IteratorNext`.
+    pub(super) fn inline_next(&mut self, next: Operand, iterator: Operand, dst: Reg) -> Option<()> {
+        let base = Reg(self.place.context.code.body().bytecode.register_count);
+        let call = Call { callee: next, this: iterator, arguments: Vec::new(), new_target: None, base, dst: Some(dst) };
+        let code = self
+            .callable_code(&call)
+            .filter(|&code| !code.info.is_generator && !code.info.is_async && self.may_inline(code))?;
+        self.guard_object(iterator)?;
+        self.guard_code(next, code);
+        self.fill_frame(&call, code.parameter_count.get() as usize);
+        self.inline(&call, code, Link::STEP);
+        Some(())
+    }
+
+    fn inline(&mut self, call: &Call, code: Gc<Code>, flags: u64) {
+        let (caller, link) = (self.current_frame(), call.link(call.base.index(), flags));
         let frame = caller.plus(call.base.index());
         frame.set_caller(Position::at(self.place.instr()), link);
         // The code is compiled and the shape is settled, so this cannot throw.

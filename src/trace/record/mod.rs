@@ -7,8 +7,10 @@
 
 mod allocate;
 mod calls;
+mod collections;
 mod compare;
 mod control;
+mod coroutines;
 mod elements;
 mod generic;
 mod iterate;
@@ -86,6 +88,8 @@ struct Draft {
     chars: Vec<(Val, Val)>,
     /// The values that are known to be strings, or objects of a kind, without a guard.
     kinds: Vec<(Val, crate::runtime::CellKind)>,
+    /// The slots of inlined generators, with the values that their coroutines still hold.
+    restored: Vec<(Slot, Val)>,
     wants_join: bool,
 }
 
@@ -211,7 +215,7 @@ impl<'a> Recorder<'a> {
                 return stop;
             }
             let instr = self.place.instr();
-            has_returned = matches!(instr.op, Op::Return { .. });
+            has_returned = matches!(instr.op, Op::Return { .. } | Op::Suspend { .. });
             if let Some(stop) = self.record_instruction(instr).or_else(|| self.advance()) {
                 return stop;
             }
@@ -280,16 +284,20 @@ impl<'a> Recorder<'a> {
                 self.record_arguments(dst, skip)
             }
 
+            Op::Loop { length } if self.pass_suspending_loop(length) => {}
             Op::Loop { .. } => return self.record_inner_loop(),
             Op::Jump { .. } => {}
             Op::JumpTruthy { .. } | Op::JumpNullish { .. } | Op::JumpUndefined { .. } | Op::JumpNull { .. } => {
                 self.record_simple_jump(instr)
             }
             Op::Switch { src, table } => return self.record_switch(src, table),
+            Op::Return { src } if self.stepper().is_some() => return self.record_step_return(src),
+            Op::Suspend { coroutine, src } => return self.record_suspend(coroutine, src),
             Op::Return { src } => return self.record_return(src),
-            Op::Throw { .. } | Op::Suspend { .. } | Op::Resume { .. } => {
+            Op::Throw { .. } | Op::Resume { .. } => {
                 return Some(self.stop_at(self.place.clone(), ExitKind::Interpret, "control leaves the frame"));
             }
+            Op::CallMethod { dst, frame } if self.record_generator_call(dst, frame).is_some() => {}
             Op::Call { .. } | Op::CallMethod { .. } | Op::New { .. } | Op::Construct { .. } => self.record_call(instr),
 
             _ => {
@@ -354,9 +362,18 @@ impl<'a> Recorder<'a> {
             Op::NewLiteral { dst, constant } => self.record_literal(dst, constant),
 
             Op::IteratorOpen { state, iterable } => self.record_iterator_open(state, iterable),
-            Op::IteratorNext { dst, state, .. } => self.record_iterator_next(dst, state),
+            Op::IteratorNext { dst, state, .. } => self
+                .record_iterator_next(dst, state)
+                .or_else(|| self.record_collection_step(dst, state))
+                .or_else(|| self.record_step(dst, state)),
             Op::IteratorClose { state, .. } => self.record_iterator_close(state),
             Op::ForInNext { dst, state, .. } => self.record_for_in_next(dst, state),
+
+            Op::NewCoroutine { .. }
+            | Op::Await { .. }
+            | Op::Settle { .. }
+            | Op::Delegate { .. }
+            | Op::CheckIteratorResult { .. } => self.record_coroutine_op(instr),
 
             op => match op.as_binary() {
                 Some((op, dst, a, b)) => {

@@ -29,6 +29,7 @@ impl Recorder<'_> {
             Typed::Binary(function) => self.typed_call(function as *const (), &call.arguments, 2)?,
             Typed::Inline(Inline::FunctionCall | Inline::FunctionApply) => return self.forward_call(call, typed),
             Typed::Inline(which) => self.translate(which, call)?,
+            Typed::Keyed(method, class) => self.call_keyed(method, class(), call)?,
             Typed::None | Typed::Step(_) => return None,
         };
         self.set(dst, result);

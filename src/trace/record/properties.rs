@@ -127,6 +127,14 @@ impl Recorder<'_> {
         (contents, slot.attrs.has(Attrs::ACCESSOR))
     }
 
+    /// A property of an object, unless reading it would call a getter.
+    pub(super) fn data_property(&mut self, object: Operand, name: &'static str) -> Option<Operand> {
+        let key = self.vm.key(name);
+        let found = object.seen.as_object().and_then(|_| self.look_up(object, key))?;
+        let (contents, is_accessor) = self.contents(object, key, found);
+        (!is_accessor).then_some(contents)
+    }
+
     /// The getter or setter in an accessor's cell, if there is one.
     fn accessor_function(&mut self, accessor: Operand, is_setter: bool) -> Option<Operand> {
         let cell = accessor.seen.downcast::<Accessor>()?;

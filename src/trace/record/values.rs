@@ -31,15 +31,17 @@ impl Recorder<'_> {
     }
 
     pub(super) fn get(&mut self, reg: Reg) -> Operand {
-        let slot = self.slot(reg);
-        let val = self.known(slot).unwrap_or_else(|| {
+        Operand { val: self.get_slot(self.slot(reg)), seen: self.current_frame().get(reg) }
+    }
+
+    pub(super) fn get_slot(&mut self, slot: Slot) -> Val {
+        self.known(slot).unwrap_or_else(|| {
             let input = self.input(slot);
             if !self.draft.is_past_entry && self.place.context.caller.is_none() {
                 self.draft.entry_values.push((input, slot));
             }
             *self.known(slot).insert(input)
-        });
-        Operand { val, seen: self.current_frame().get(reg) }
+        })
     }
 
     pub(super) fn right(&mut self, operand: Right) -> Operand {
