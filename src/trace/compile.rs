@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::assemble::{Assembler, Stubs};
+use super::assemble::{Assembler, Assembly, Stubs};
 use super::report::{Phase, add};
 use super::slots::Slots;
 use super::tree::{End, Trace, Tree};
@@ -61,6 +61,18 @@ impl Jit {
         result.ok()
     }
 
+    fn assemble(
+        &self,
+        tree: &Rc<Tree>,
+        builder: &mut Builder,
+        is_fusing: bool,
+        start: impl FnOnce(&mut Assembler),
+    ) -> Stubs {
+        let mut assembly = Assembly::default();
+        start(&mut Assembler::new(self, tree, builder, &mut assembly, is_fusing));
+        assembly.stubs
+    }
+
     fn ensure_interpreter_entry(&self, builder: &mut Builder) -> Result<(), Error> {
         if self.interpreter_entry.get() == 0 {
             builder.begin(&[]);
@@ -81,7 +93,7 @@ impl Jit {
         let joins: Vec<Rc<Trace>> = std::iter::successors(following(trace), following).collect();
         for join in joins.iter().rev() {
             builder.begin(&[]);
-            let stubs = Assembler::new(self, tree, builder, false).from(join, Slots::default());
+            let stubs = self.assemble(tree, builder, false, |assembler| assembler.from(join, Slots::default()));
             join.entry.set(self.add_unit(tree, builder.graph(), stubs, Entry::Function, "join")?);
         }
         Ok(())
@@ -92,7 +104,7 @@ impl Jit {
         self.build(vm, tree, |builder| {
             self.compile_joins(tree, builder, trunk)?;
             builder.begin(&[]);
-            let stubs = Assembler::new(self, tree, builder, false).root();
+            let stubs = self.assemble(tree, builder, false, |assembler| assembler.root(Slots::default()));
             self.add_unit(tree, builder.graph(), stubs, Entry::Function, "trunk")
         })
     }
@@ -108,9 +120,10 @@ impl Jit {
                 .iter()
                 .zip(values)
                 .for_each(|(&slot, value)| slots.put(slot, value, true));
-            let mut assembler = Assembler::new(self, &unit.tree, builder, false);
-            assembler.count(stub.trace.exits[stub.index as usize].executed);
-            let stubs = assembler.from(branch, slots);
+            let stubs = self.assemble(&unit.tree, builder, false, |assembler| {
+                assembler.count(stub.trace.exits[stub.index as usize].executed);
+                assembler.from(branch, slots);
+            });
             self.add_unit(&unit.tree, builder.graph(), stubs, Entry::Attached(exit), "branch")
         });
     }
@@ -119,7 +132,7 @@ impl Jit {
     pub fn fuse(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         let fused = self.build(vm, tree, |builder| {
             builder.begin(&[]);
-            let stubs = Assembler::new(self, tree, builder, true).root();
+            let stubs = self.assemble(tree, builder, true, |assembler| assembler.root(Slots::default()));
             let (graph, report) = opt::optimize(builder.take_graph(), builder, self.options.optimizer());
             Ok((self.add_unit(tree, &graph, stubs, Entry::Function, "fusion")?, report))
         });

@@ -56,7 +56,11 @@ pub unsafe extern "C" fn handle(
         if slot == RESULT { result = value } else { frame.set_word(slot as usize, value) }
     }
     jit.spare_values.set(values);
-    restore_frames(frame, &exit.place);
+    for nest in std::iter::successors(stub.nest.as_ref(), |nest| nest.outer.as_ref()) {
+        restore_frames(frame.plus(nest.outer_base() as usize), &nest.call);
+    }
+    let own_frame = frame.plus(stub.nest.as_ref().map_or(0, |nest| nest.base as usize));
+    restore_frames(own_frame, &exit.place);
     add(&jit.counters.native, exit.executed as usize);
 
     let must_finish = unit.tree.anchor.body.is_none() && !is_from_rust;
@@ -74,8 +78,13 @@ pub unsafe extern "C" fn handle(
             ExitKind::Guard | ExitKind::Inner | ExitKind::Mismatch => exit.count.get() >= jit.options.hot_exit,
             kind => kind == ExitKind::Tick,
         };
-        let hot = (is_hot && !unit.tree.is_dead()).then(|| HotExit { unit: unit.clone(), id, stub: stub_index, frame });
-        Pending { flow: resumption(frame, exit, result), hot }
+        let hot = (is_hot && !unit.tree.is_dead()).then(|| HotExit {
+            unit: unit.clone(),
+            id,
+            stub: stub_index,
+            frame: own_frame,
+        });
+        Pending { flow: resumption(own_frame, exit, result), hot }
     });
     if !must_finish {
         jit.pending.set(Some(pending));
@@ -102,7 +111,9 @@ fn resumption(tree_frame: Frame, exit: &SideExit, result: u64) -> Flow {
         ExitKind::Finished(destination) => {
             // SAFETY: the call gave this value.
             let mut value = unsafe { Value::from_bits(result) };
-            if let Op::New { frame: call, .. } | Op::Construct { frame: call, .. } = instr.op
+            if let Op::New { frame: call, .. }
+            | Op::Construct { frame: call, .. }
+            | Op::ConstructSpread { frame: call, .. } = instr.op
                 && !value.is_object()
             {
                 value = frame.get(call.slot(Reg::THIS));

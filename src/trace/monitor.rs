@@ -15,6 +15,7 @@ use crate::runtime::{Assumption, Flow, Frame, Instr, Link, Value, Vm};
 const MAX_NESTED_RECORDINGS: u32 = 4;
 /// A tree of this many LIR instructions waits one more `hot-fuse` before it is fused.
 const FUSE_SIZE_STEP: usize = 150;
+const MAX_NESTED_FUSIONS: u32 = 5;
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, header: *const Instr) -> Flow {
     let jit = Jit::of(vm);
@@ -111,6 +112,13 @@ impl Jit {
         match exit.kind {
             ExitKind::Tick => self.tick(vm, tree),
             _ if !has_stack_for_traces(vm) => {}
+            _ if stub.nest.is_some() => {
+                let can_grow = exit.kind != ExitKind::Mismatch && exit.branch.get().is_none();
+                let flow = if can_grow { self.record_branch(vm, &hot, flow) } else { flow };
+                exit.count.set(0);
+                self.refuse(vm, tree, exit.kind == ExitKind::Mismatch);
+                return flow;
+            }
             ExitKind::Mismatch => {
                 exit.count.set(0);
                 return self.record_tree(vm, &tree.anchor, hot.frame, true).unwrap_or(flow);
@@ -132,6 +140,19 @@ impl Jit {
         tree.laps.update(|laps| laps.saturating_add(1));
         let needed = (1 + tree.size.get() / FUSE_SIZE_STEP) << tree.fusions.get().min(16);
         if tree.laps.get() as usize >= needed && tree.fused_size.replace(tree.size.get()) != tree.size.get() {
+            tree.laps.set(0);
+            tree.fusions.update(|fusions| fusions + 1);
+            self.fuse(vm, tree);
+        }
+    }
+
+    /// Fuses a tree again, in the end without its inner trees, because an exit of one of those keeps being taken.
+    fn refuse(&self, vm: &mut Vm, tree: &Rc<Tree>, is_hopeless: bool) {
+        tree.laps.update(|laps| laps + 1);
+        if !tree.is_dead()
+            && tree.laps.get() as usize >= (2 + tree.size.get() / FUSE_SIZE_STEP) << tree.fusions.get().min(16)
+        {
+            tree.takes_in_trees.update(|takes| takes && !is_hopeless && tree.fusions.get() < MAX_NESTED_FUSIONS);
             tree.laps.set(0);
             tree.fusions.update(|fusions| fusions + 1);
             self.fuse(vm, tree);
@@ -243,7 +264,8 @@ impl Jit {
     }
 
     fn record_branch(&self, vm: &mut Vm, hot: &HotExit, flow: Flow) -> Flow {
-        let (tree, stub) = (&hot.unit.tree, &hot.unit.stubs.stubs[hot.stub as usize]);
+        let stub = &hot.unit.stubs.stubs[hot.stub as usize];
+        let tree = stub.nest.as_ref().map_or(&hot.unit.tree, |nest| &nest.tree);
         let (exit, Flow::Resume(_, instr)) = (&stub.trace.exits[stub.index as usize], flow) else { return flow };
         exit.count.set(0);
         let (flow, recorded) =
@@ -257,7 +279,9 @@ impl Jit {
                     exit.place.line(),
                     format_args!("tree {}, stitched to the exit for: {}", tree.id, exit.reason),
                 );
-                self.stitch(vm, &hot.unit, hot.id, &branch);
+                if stub.nest.is_none() {
+                    self.stitch(vm, &hot.unit, hot.id, &branch);
+                }
             }
             Ok(_) => {}
             Err(failure) => {
@@ -272,6 +296,10 @@ impl Jit {
     fn bury(&self, tree: &Tree) {
         if tree.limit.replace(u64::MAX) == 0 {
             self.dead_trees.borrow_mut().push(tree.id);
+            for id in tree.dependents.take() {
+                let outer = self.trees.borrow().get(&id).cloned();
+                outer.inspect(|outer| self.kill(outer));
+            }
         }
     }
 
@@ -279,7 +307,7 @@ impl Jit {
     fn kill(&self, tree: &Tree) {
         self.bury(tree);
         if tree.anchor.peers.borrow().contains(&tree.id) {
-            tree.anchor.peers.take().iter().for_each(|id| self.bury(&self.trees.borrow()[id]));
+            tree.anchor.peers.take().iter().map(|id| self.trees.borrow()[id].clone()).for_each(|peer| self.bury(&peer));
             tree.anchor.entry().set(if tree.anchor.body.is_some() { 0 } else { self.interpreter_entry.get() });
         }
     }

@@ -39,9 +39,9 @@ struct Threshold {
 }
 
 thresholds! {
-    hot_loop "hot-loop" = 40, eager 1: "iterations before a loop is recorded";
-    hot_call "hot-call" = 60, eager 1: "calls before a function is recorded";
-    hot_exit "hot-exit" = 8, eager 1: "times a side exit is taken before it grows a branch trace";
+    hot_loop "hot-loop" = 150, eager 1: "iterations before a loop is recorded";
+    hot_call "hot-call" = 250, eager 1: "calls before a function is recorded";
+    hot_exit "hot-exit" = 30, eager 1: "times a side exit is taken before it grows a branch trace";
     hot_fuse "hot-fuse" = 20000, eager 4: "traces entered before a tree is fused";
     hot_regexp "hot-regexp" = 6000, eager 1: "steps interpreted before a small regular expression is compiled";
     back_off "back-off" = 16, eager 1: "visits to wait after a failed recording, doubled each time";
@@ -58,6 +58,7 @@ const SWITCHES: &[(&str, &str)] = &[
     ("inline", "inline calls"),
     ("specialize", "record more than generic calls to the interpreter's slow paths"),
     ("fuse", "compile hot trees again as one graph"),
+    ("nest", "fuse small inner trees into the trees that call them"),
     ("fold", "forward filter: operations on constants"),
     ("algebra", "forward filter: identities and strength reduction"),
     ("narrow", "forward filter: doubles that int32s can stand for"),

@@ -213,6 +213,31 @@ pub enum Event {
     Forget(Slot, Slot),
 }
 
+impl Event {
+    /// The same event for a tree whose frame is at `base`.
+    pub fn offset(self, base: Slot) -> Event {
+        let moved = |slot: Slot| slot.saturating_add(base);
+        match self {
+            Event::Read(slot, input) => Event::Read(moved(slot), input),
+            Event::Write(slot, value) => Event::Write(moved(slot), value),
+            Event::Flush(slot) => Event::Flush(moved(slot)),
+            Event::Forget(start, end) => Event::Forget(moved(start), moved(end)),
+        }
+    }
+}
+
+/// Where a trace calls an inner loop's tree.
+#[derive(Clone)]
+pub struct InnerCall {
+    pub anchor: Rc<Anchor>,
+    /// The header, and the slot where its frame starts.
+    pub place: Place,
+    pub base: Slot,
+    /// What the trace does to make the call, which is the last of these instructions.
+    pub instructions: Range<Val>,
+    pub events: Range<usize>,
+}
+
 pub enum End {
     /// Back to the tree's header.
     Loop,
@@ -229,6 +254,7 @@ pub struct Trace {
     /// Each happens before the instruction at its position.
     pub events: Vec<(Val, Event)>,
     pub exits: Vec<SideExit>,
+    pub inner_calls: Vec<InnerCall>,
     pub end: End,
     pub length: u32,
     /// For a trace that starts at a join, the code that other units jump to.
@@ -277,6 +303,12 @@ pub struct Tree {
     pub size: Cell<usize>,
     pub fused_size: Cell<usize>,
     pub branches: Cell<u32>,
+    /// Whether any of its traces makes a call that may run a script, other than these.
+    pub calls_out: Cell<bool>,
+    pub inner_calls: RefCell<Vec<InnerCall>>,
+    /// Whether fusing takes in inner trees, and the ids of the trees that have taken in this one.
+    pub takes_in_trees: Cell<bool>,
+    pub dependents: RefCell<Vec<u32>>,
     pub joins: RefCell<FastMap<(usize, u32), Rc<Trace>>>,
     contexts: RefCell<FastMap<ContextKey, Rc<Context>>>,
     /// The cells and sites whose addresses are in its code.
@@ -293,7 +325,8 @@ impl Tree {
         let context = Rc::new(Context { code: anchor.code, base: 0, caller: None, lap: 0 });
         let (trunk, entry, older_peer, limit, laps, fusions, size, fused_size) = Default::default();
         let (branches, joins, contexts, roots, sites, units) = Default::default();
-        let ticks = ticks.into();
+        let (ticks, takes_in_trees, (calls_out, inner_calls, dependents)) =
+            (ticks.into(), true.into(), Default::default());
         Tree {
             id,
             anchor,
@@ -308,6 +341,10 @@ impl Tree {
             size,
             fused_size,
             branches,
+            calls_out,
+            inner_calls,
+            takes_in_trees,
+            dependents,
             joins,
             contexts,
             roots,

@@ -1,6 +1,5 @@
 //! Objects, arrays, scopes and closures, allocated inline.
 
-use super::elements::kinds;
 use super::{Operand, Recorder};
 use crate::bytecode::{self, Constant, ConstantId, Reg, Span};
 use crate::codegen::lir::{Alias, MAX_ALLOC, Mem, Op, Val};
@@ -16,7 +15,7 @@ use crate::trace::layout::{
 pub(super) const MAX_INLINE_ELEMENTS: usize = (MAX_ALLOC as usize - Storage::PREFIX) / 8;
 
 impl Recorder<'_> {
-    fn allocate(&mut self, size: usize, header: &Header) -> Val {
+    fn allocate(&mut self, size: usize, header: &Header, has_elements: bool) -> Val {
         let cell = self.b.alloc(size.next_multiple_of(GRANULE) as u32);
         let bits = header.to_bits();
         if header.kind < CellKind::Object as u8 {
@@ -25,8 +24,8 @@ impl Recorder<'_> {
         }
         // Each part that traces load or store on its own is stored on its own, so that its value is forwarded.
         self.initialize(Mem::I32, SHAPE, cell, WORD, bits);
-        if header.kind == CellKind::Array as u8 {
-            self.initialize(Mem::U16, ELEMENTS_KIND, cell, KIND, kinds(CellKind::Array, header.aux.get()) as u64);
+        if has_elements {
+            self.initialize(Mem::U16, ELEMENTS_KIND, cell, KIND, bits >> 32 & 0xFFFF);
             self.initialize(Mem::U16, Alias::IMMUTABLE, cell, FLAGS, bits >> 48);
         } else {
             self.initialize(Mem::I32, Alias::IMMUTABLE, cell, KIND, bits >> 32);
@@ -42,7 +41,11 @@ impl Recorder<'_> {
     /// An object without its payload and slots.
     fn allocate_shell(&mut self, shape: Gc<Shape>, header: &Header, elements: Option<Val>) -> Val {
         self.root(shape);
-        let object = self.allocate(shape.object_size.into(), header);
+        let object = self.allocate(
+            shape.object_size.into(),
+            header,
+            elements.is_some() || shape.root.class.kind == CellKind::Array,
+        );
         let empty = self.b.u64(Storage::empty().address() as u64);
         self.b.store(Mem::I64, SLOTS_POINTER, object, Object::SLOTS_OFFSET, empty);
         self.b.store(Mem::I64, ELEMENTS_POINTER, object, Object::ELEMENTS_OFFSET, elements.unwrap_or(empty));
@@ -52,6 +55,16 @@ impl Recorder<'_> {
     /// A plain object, all of whose slots are inline.
     pub(super) fn allocate_object(&mut self, shape: Gc<Shape>, values: &[Val]) -> Val {
         let object = self.allocate_shell(shape, &Object::new_header(shape), None);
+        self.initialize_slots(object, shape, values)
+    }
+
+    /// An object without a payload that is like the sample, but for its slots and the storage of its elements.
+    pub(super) fn allocate_like(&mut self, sample: Object, elements: Val, values: &[Val]) -> Val {
+        let object = self.allocate_shell(sample.shape(), sample.header(), Some(elements));
+        self.initialize_slots(object, sample.shape(), values)
+    }
+
+    fn initialize_slots(&mut self, object: Val, shape: Gc<Shape>, values: &[Val]) -> Val {
         for ((key, slot), &value) in shape.properties().zip(values) {
             self.b.store(
                 Mem::I64,
@@ -68,7 +81,7 @@ impl Recorder<'_> {
     pub(super) fn allocate_array(&mut self, kind: ElementsKind, values: &[Val]) -> Val {
         let elements = (!values.is_empty()).then(|| {
             let (size, capacity) = Storage::size_for(values.len());
-            let cell = self.allocate(size, &Header::new(CellKind::Values as u8, capacity, 0, 0));
+            let cell = self.allocate(size, &Header::new(CellKind::Values as u8, capacity, 0, 0), false);
             let data = self.b.binary_imm(Op::Add, cell, Storage::PREFIX as i64);
             self.initialize(Mem::U31, LENGTH, data, Storage::LEN_OFFSET, values.len() as u64);
             self.initialize(Mem::U31, CAPACITY, data, Storage::CAPACITY_OFFSET, capacity.into());
@@ -153,7 +166,7 @@ impl Recorder<'_> {
         (0..2).for_each(|_| ScopeInfo::count_instance(info, self.vm));
         self.root(info);
         let (alias, offset) = (layout::named(info), |slot: u32| Scope::SLOTS_OFFSET + slot as i32 * 8);
-        let scope = self.allocate(size, &Scope::header_for(info));
+        let scope = self.allocate(size, &Scope::header_for(info), false);
         self.b.store(Mem::I64, Alias::IMMUTABLE, scope, Scope::PARENT_OFFSET, parent);
         for slot in 0..info.len {
             let value = match original {

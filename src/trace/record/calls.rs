@@ -18,8 +18,10 @@ use crate::trace::tree::{Event, ExitKind, Place, RESULT, Slot};
 /// A site that has seen more callees than this calls through whatever it finds.
 const MAX_CALLEES: u8 = 3;
 /// Once a tree has this many LIR instructions, it inlines only tiny functions.
-const INLINING_BUDGET: usize = 6000;
+const INLINING_BUDGET: usize = 3000;
 const TINY_FUNCTION: usize = 12;
+/// A function up to this size is inlined into itself once, and also where it could run on a tree of its own.
+const SMALL_FUNCTION: usize = 48;
 
 pub(super) struct Call {
     pub callee: Operand,
@@ -76,7 +78,7 @@ impl Recorder<'_> {
 
     pub(super) fn call(&mut self, mut call: Call) {
         let may_speculate = self.may_specialize && (self.retries < MAX_CALLEES || self.is_constant(call.callee));
-        if may_speculate && self.call_typed_native(&mut call).is_some() {
+        if may_speculate && self.call_typed_native(&mut call).or_else(|| self.call_bound(&call)).is_some() {
             return;
         }
         match self.callable_code(&call) {
@@ -168,8 +170,10 @@ impl Recorder<'_> {
         let is_within_budget =
             size <= options.max_inline as usize && self.tree.size.get() + self.b.graph().inst_count() < INLINING_BUDGET;
         (is_within_budget || size <= TINY_FUNCTION)
+            && (size <= SMALL_FUNCTION || self.tree.anchor.body.is_some() || code.info.source.is_builtin)
             && self.place.chain().count() <= options.max_depth as usize
-            && self.place.chain().all(|place| place.context.code != code)
+            && self.place.chain().filter(|place| place.context.code == code).count()
+                <= usize::from(size <= SMALL_FUNCTION)
             && options.is_enabled("inline")
     }
 
@@ -301,16 +305,5 @@ impl Recorder<'_> {
         let is_construct = self.place.context.caller.as_ref().is_some_and(|(_, link)| link.has(Link::CONSTRUCT));
         let value = if is_construct { self.get(Reg::NEW_TARGET) } else { self.constant(Value::UNDEFINED) };
         self.set(dst, value.val);
-    }
-
-    /// An inlined frame's arguments are all known. Their types are not, so the array admits any.
-    pub(super) fn record_arguments(&mut self, dst: Reg, skip: u16) {
-        let argc = self.place.context.caller.as_ref().map_or(0, |(_, link)| link.argc() as u16);
-        let values: Vec<Val> = (skip..argc).map(|index| self.get(Reg::FIRST_ARGUMENT.plus(index)).val).collect();
-        let array = self.allocate_array(crate::runtime::ElementsKind::ANY, &values);
-        self.set(dst, array);
-        if let Flow::Resume(frame, _) = self.execute() {
-            frame.get(dst).as_object().inspect(|array| array.widen_elements(crate::runtime::ElementsKind::ANY));
-        }
     }
 }

@@ -8,7 +8,7 @@ use crate::trace::exit::jump_offset;
 use crate::trace::layout::{JIT, NATIVE_LIMIT, TRIPWIRE};
 use crate::trace::monitor::stack_reserve;
 use crate::trace::report::add;
-use crate::trace::tree::{End, Event, ExitKind, Place, RESULT, Slot, SlotType};
+use crate::trace::tree::{End, Event, ExitKind, InnerCall, Place, RESULT, Slot, SlotType};
 
 /// A branch is unbiased if its rarer direction is taken at least once in this many times.
 const BIAS: u32 = 8;
@@ -239,6 +239,7 @@ impl Recorder<'_> {
                 return Some(self.stop_at(self.place.clone(), kind, "an inner loop could not be followed"));
             }
         };
+        let (first_instruction, first_event) = (self.b.position(), self.draft.events.len());
         let entry = self.address(inner.entry().as_ptr());
         let entry = self.b.load(Mem::I64, JIT, entry, 0);
         let (has_tree, exit) = (
@@ -272,6 +273,14 @@ impl Recorder<'_> {
             self.link_frame(&call, Link::new(base as usize, link.destination(), link.argc(), link.0 & Link::CONSTRUCT));
         }
         let result = self.b.call_trace(entry, crate::trace::slots::offset(base));
+        let (instructions, events) = (first_instruction..self.b.position(), first_event..self.draft.events.len());
+        self.draft.inner_calls.push(InnerCall {
+            anchor: inner.clone(),
+            place: self.place.clone(),
+            base,
+            instructions,
+            events,
+        });
         self.expect_inner_exit(Some(result), end);
         add(&self.jit.counters.nested_calls, 1);
         self.jit.log("nested", inner.line(), format_args!("tree {} calls this loop's tree", self.tree.id));

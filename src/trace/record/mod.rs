@@ -6,6 +6,7 @@
 //! before its effects, so a side exit repeats the whole instruction.
 
 mod allocate;
+mod arguments;
 mod calls;
 mod collections;
 mod compare;
@@ -26,7 +27,7 @@ use std::rc::Rc;
 
 use super::Jit;
 use super::report::add;
-use super::tree::{Anchor, End, Event, ExitKind, Place, SideExit, Slot, Trace, Tree, Typemap};
+use super::tree::{Anchor, End, Event, ExitKind, InnerCall, Place, SideExit, Slot, Trace, Tree, Typemap};
 use crate::bytecode::{BinaryOp, Op, Reg};
 use crate::codegen::lir::{Builder, Exit, Val};
 use crate::interpreter;
@@ -77,6 +78,7 @@ struct Draft {
     values: Vec<Option<Val>>,
     events: Vec<(Val, Event)>,
     exits: Vec<SideExit>,
+    inner_calls: Vec<InnerCall>,
     /// The exit that repeats the current instruction.
     exit: Option<Exit>,
     length: u32,
@@ -195,9 +197,13 @@ impl<'a> Recorder<'a> {
             self.draft.is_past_entry = true;
         };
         loop {
-            let (graph, Draft { events, exits, length, .. }) = drafts.pop().expect("the first draft ends the loop");
+            let (graph, Draft { events, exits, inner_calls, length, .. }) =
+                drafts.pop().expect("the first draft ends the loop");
             self.tree.size.update(|size| size + graph.inst_count());
-            let trace = Rc::new(Trace { graph, events, exits, end, length, entry: 0.into() });
+            let calls = graph.vals().iter().filter(|&val| graph.op(val).does_anything()).count();
+            self.tree.calls_out.update(|calls_out| calls_out || calls > inner_calls.len());
+            self.tree.inner_calls.borrow_mut().extend(inner_calls.iter().cloned());
+            let trace = Rc::new(Trace { graph, events, exits, inner_calls, end, length, entry: 0.into() });
             if drafts.is_empty() {
                 return (self.flow(), Ok(trace));
             }
@@ -327,6 +333,13 @@ impl<'a> Recorder<'a> {
             | Op::InstanceOf { .. }
             | Op::HasProperty { .. } => self.record_predicate(instr),
             Op::TypeOf { dst, src } => self.record_type_of(dst, src),
+            Op::CollectArguments { dst, skip } => self.record_own_arguments(dst, skip),
+            Op::NewArguments { dst, values, callee, .. } => self.record_arguments_object(dst, values, callee),
+            Op::CallSpread { dst, frame } | Op::ConstructSpread { dst, frame } => {
+                self.record_spread_call(instr, dst, frame)
+            }
+            Op::CheckThisUnbound { this } => self.record_check_unbound(this),
+            Op::CheckDerivedResult { src } => self.record_check_derived_result(src),
             Op::CoerceThis { this } => self.record_coerce_this(this),
             Op::CheckDestructurable { src } => self.record_check_destructurable(src),
 

@@ -9,9 +9,6 @@ use crate::runtime::{CellKind, Inline, Native, Seen, Storage, Typed, Value};
 use crate::trace::helpers;
 use crate::trace::layout::LENGTH;
 
-/// `apply` with more arguments than this goes through the runtime.
-const MAX_APPLIED: usize = 8;
-
 impl Recorder<'_> {
     pub(super) fn call_typed_native(&mut self, call: &mut Call) -> Option<()> {
         let native =
@@ -50,36 +47,6 @@ impl Recorder<'_> {
         };
         let result = self.narrowed_if(is_int, result);
         Some(self.boxed(result))
-    }
-
-    /// Turns `f.call(...)` or `f.apply(...)` into a call of `f`.
-    fn forward_call(&mut self, call: &Call, typed: Typed) -> Option<()> {
-        call.this.seen.as_object()?.as_closure()?;
-        self.guard_kind(call.this, CellKind::Closure, "another callee");
-        let this = call.arguments.first().copied().unwrap_or_else(|| self.constant(Value::UNDEFINED));
-        let mut arguments = call.arguments.get(1..).unwrap_or_default().to_vec();
-        if matches!(typed, Typed::Inline(Inline::FunctionApply)) {
-            arguments = self.spread(*arguments.first()?)?;
-        }
-        self.call(Call { callee: call.this, this, arguments, new_target: None, base: call.base, dst: call.dst });
-        Some(())
-    }
-
-    /// The elements of a short array without holes.
-    fn spread(&mut self, array: Operand) -> Option<Vec<Operand>> {
-        let seen = array.seen.as_object().filter(|array| array.is_array())?.dense_elements(self.vm).to_vec();
-        if seen.len() > MAX_APPLIED || seen.contains(&Value::HOLE) {
-            return None;
-        }
-        let dense = self.dense(array, false)?;
-        self.guard_imm(Cond::Eq, dense.length, seen.len() as i64, "another number of arguments");
-        let element = |(seen, index)| {
-            let index = self.b.i32(index);
-            let val = self.load_element(dense, index);
-            self.guard_not_hole(val, "a hole");
-            Operand { val, seen }
-        };
-        Some(seen.into_iter().zip(0..).map(element).collect())
     }
 
     fn translate(&mut self, which: Inline, call: &Call) -> Option<Val> {

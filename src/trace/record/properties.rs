@@ -115,7 +115,7 @@ impl Recorder<'_> {
     }
 
     /// What is in the slot that a lookup found, and whether that is an accessor.
-    fn contents(&mut self, receiver: Operand, key: PropertyKey, found: Found) -> (Operand, bool) {
+    pub(super) fn contents(&mut self, receiver: Operand, key: PropertyKey, found: Found) -> (Operand, bool) {
         let (contents, slot) = match (found, receiver.seen.as_object()) {
             (Found::Own(slot), Some(object)) if object.header().has(Object::WATCHED) => {
                 (self.fixed_property(object, key, slot), slot)

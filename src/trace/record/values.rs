@@ -262,6 +262,16 @@ impl Recorder<'_> {
         value.seen.present().map(|_| self.guard_not_hole(value.val, "not initialized"))
     }
 
+    pub(super) fn record_check_unbound(&mut self, this: Reg) -> Option<()> {
+        let value = self.get(this);
+        value.seen.is_hole().then(|| _ = self.pin(value, "a second call of `super`"))
+    }
+
+    pub(super) fn record_check_derived_result(&mut self, src: Reg) -> Option<()> {
+        let value = self.get(src);
+        self.guard_object(value).map(drop)
+    }
+
     pub(super) fn record_check_destructurable(&mut self, src: Reg) -> Option<()> {
         let value = self.get(src);
         value.seen.as_cell().map(|_| self.guard_is(Kind::Cell, value.val, "not an object"))

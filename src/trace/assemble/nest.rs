@@ -1,0 +1,82 @@
+//! Takes small inner trees into the fused graph of the tree that calls them, so that a nest of loops shares registers.
+//!
+//! An exit of such a tree has no native frame to return through, so nothing can be stitched to it. If it gets hot, the
+//! outer tree is fused again.
+
+use std::rc::Rc;
+
+use super::Assembler;
+use crate::codegen::lir::Val;
+use crate::trace::slots::Slots;
+use crate::trace::tree::{InnerCall, Place, RESULT, Slot, Trace, Tree};
+
+/// In LIR instructions, those of its own inner trees included.
+const MAX_INNER_SIZE: usize = 700;
+
+/// An inner tree in an outer one's graph.
+pub struct Nest {
+    pub tree: Rc<Tree>,
+    /// Where its frame is, from the outermost tree's.
+    pub base: Slot,
+    /// The loop's header, as a place in the tree that calls it.
+    pub call: Place,
+    pub outer: Option<Rc<Nest>>,
+}
+
+impl Nest {
+    /// Whether a slot is live, given a test for the slots from the innermost tree's frame up.
+    pub fn is_live(nest: &Option<Rc<Nest>>, slot: Slot, is_live_inside: impl Fn(Slot) -> bool) -> bool {
+        let Some(mut nest) = nest.as_ref().filter(|_| slot != RESULT) else { return is_live_inside(slot) };
+        if slot >= nest.base {
+            return is_live_inside(slot - nest.base);
+        }
+        while let Some(outer) = nest.outer.as_ref().filter(|outer| slot < outer.base) {
+            nest = outer;
+        }
+        nest.call.is_live(slot - nest.outer_base(), None)
+    }
+
+    pub fn outer_base(&self) -> Slot {
+        self.outer.as_ref().map_or(0, |outer| outer.base)
+    }
+}
+
+impl Assembler<'_> {
+    /// The tree to take in at this call, if any.
+    pub(super) fn inner_tree(&self, call: &InnerCall) -> Option<Rc<Tree>> {
+        let inner = self.newest_tree(call).filter(|_| self.is_fusing && self.takes_in_trees)?;
+        self.size_taken_in(&inner).is_some_and(|size| size <= MAX_INNER_SIZE).then_some(inner)
+    }
+
+    fn newest_tree(&self, call: &InnerCall) -> Option<Rc<Tree>> {
+        call.anchor.peers.borrow().last().and_then(|id| self.jit.trees.borrow().get(id).cloned())
+    }
+
+    /// `None` if the tree calls out: such a call needs the tree's own frame, and costs more than calling the tree.
+    fn size_taken_in(&self, tree: &Tree) -> Option<usize> {
+        let calls = tree.inner_calls.borrow();
+        let own = Some(tree.size.get()).filter(|&size| size <= MAX_INNER_SIZE && !tree.calls_out.get())?;
+        calls.iter().try_fold(own, |size, call| Some(size + self.size_taken_in(&*self.newest_tree(call)?)?))
+    }
+
+    /// Assembles the inner tree in place of the call, and gives the slots where its loop has ended, if it can end.
+    pub(super) fn take_in(&mut self, inner: &Rc<Tree>, trace: &Trace, call: &InnerCall, slots: Slots) -> Option<Slots> {
+        let outermost = self.assembly.outermost.get_or_insert(self.tree.id);
+        inner.dependents.borrow_mut().push(*outermost);
+        let nest = Nest {
+            tree: inner.clone(),
+            base: self.base() + call.base,
+            call: call.place.clone(),
+            outer: self.nest.clone(),
+        };
+        let mut assembler = Assembler::new(self.jit, inner, self.builder, self.assembly, true);
+        (assembler.nest, assembler.takes_in_trees) = (Some(Rc::new(nest)), true);
+        assembler.root(slots);
+        let endings = Some(assembler.endings).filter(|endings| !endings.is_empty())?;
+        let mut slots = self.merge(endings);
+        let result = slots.read(self.builder, RESULT);
+        self.replay.bind(Val(call.instructions.end.0 - 1), result);
+        debug_assert!(trace.graph.op(Val(call.instructions.end.0 - 1)).does_anything());
+        Some(slots)
+    }
+}
