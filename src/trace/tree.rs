@@ -195,7 +195,9 @@ impl SideExit {
             ExitKind::Finished(destination) => {
                 slot == RESULT || self.place.is_live(slot, Some(destination.unwrap_or(Reg(0))))
             }
-            ExitKind::Tested | ExitKind::Inner if slot == RESULT => true,
+            ExitKind::Tested if slot == RESULT => true,
+            // Where the loop has ended is not known, so all that is held of its frame counts.
+            ExitKind::Inner if slot >= self.place.context.base => true,
             _ => self.place.is_live(slot, None),
         }
     }

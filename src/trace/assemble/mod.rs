@@ -254,6 +254,9 @@ impl<'a> Assembler<'a> {
                 if let Some(inner) = self.inner_tree(call) {
                     let Some(after) = self.take_in(&inner, trace, call, slots) else { return };
                     (slots, position, event) = (after, call.instructions.end, call.events.end);
+                } else {
+                    // The inner tree may put frames where dead slots are, which no later exit may overwrite.
+                    slots.retain(|slot| Nest::is_live(&self.nest, slot, |slot| call.place.is_live(slot, None)));
                 }
             } else if let Some(&(_, next)) = trace.events.get(event).filter(|next| next.0 <= position) {
                 self.apply(trace, next, &mut slots);
