@@ -258,6 +258,14 @@ impl Vm {
         Some(entry)
     }
 
+    /// The slot of a data property, if the shared table has it for this shape. `tag` tells loads from stores.
+    #[inline(always)]
+    pub fn shared_slot<'a>(&self, receiver: Value, tag: u64) -> Option<(RawCell, &'a Cell<Value>)> {
+        let cell = receiver.as_cell()?;
+        let entry = self.shared_cache.find(cell.word.get(), tag, self.epoch)?;
+        (entry.access as u8 <= Access::Fixed as u8).then(|| (cell, entry.place(cell)))
+    }
+
     /// Reads a named property.
     #[inline]
     pub fn get_cached(&mut self, site: &Site, receiver: Value) -> JsResult<Cached> {

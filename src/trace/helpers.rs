@@ -39,6 +39,12 @@ fn status(result: JsResult<()>) -> u64 {
     result.is_ok().into()
 }
 
+#[inline(never)]
+fn get_uncached(vm: &mut Vm, frame: Frame, site: &CallSite, cache: &Site, object: Value) -> u64 {
+    site.publish(vm, frame);
+    bits(vm.get_cached(cache, object).and_then(|access| access.complete(vm, object, &[])))
+}
+
 macro_rules! helpers {
     ($($(#[$doc:meta])* $constant:ident: $effects:expr, ($($lir:ident),*) -> $result:ident
         fn $name:ident($($parameter:ident: $type:ty),*) $(-> $output:ty)? $body:block)*) => {$(
@@ -89,8 +95,10 @@ helpers! {
 
     GET_PROPERTY: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
     fn get_property(vm: &mut Vm, frame: Frame, site: &CallSite, cache: &Site, object: Value) -> u64 {
-        site.publish(vm, frame);
-        bits(vm.get_cached(cache, object).and_then(|access| access.complete(vm, object, &[])))
+        match vm.shared_slot(object, cache.key.bits()) {
+            Some((_, place)) => place.get().bits(),
+            None => get_uncached(vm, frame, site, cache, object),
+        }
     }
 
     SET_PROPERTY: Effects::Anything, (I64, I64, I64, I64, I64, I64) -> I64

@@ -51,7 +51,7 @@ thresholds! {
     max_trace "max-trace" = 1500, eager 1500: "bytecodes in a trace before it is cut and linked";
     max_inline "max-inline" = 160, eager 160: "bytecodes in a function that is inlined";
     max_depth "max-depth" = 6, eager 6: "nested inlined calls";
-    code_size "code-size" = 65536, eager 65536: "kilobytes of machine code before all of it is discarded";
+    code_size "code-size" = 32768, eager 32768: "kilobytes of machine code before all of it is discarded";
 }
 
 const SWITCHES: &[(&str, &str)] = &[
