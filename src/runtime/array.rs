@@ -1,8 +1,8 @@
 //! Arrays, whose `length` is that of their dense elements unless they are sparse.
 
 use super::{
-    Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property, Shape,
-    Storage, Value, Vm,
+    Attrs, CellKind, Descriptor, ElementsKind, Intrinsic, JsResult, MAX_DENSE_LENGTH, Object, Payload, Property,
+    PropertyKey, Shape, Storage, Value, Vm,
 };
 use crate::heap::Gc;
 use crate::{class, throw, traced};
@@ -125,7 +125,11 @@ impl Object {
         }
         self.make_sparse(vm);
         let mut reached = length;
-        if Some(length) < self.array_length() {
+        let old = self.array_length().unwrap_or(0);
+        if old.saturating_sub(length) < self.shape().slot_count() {
+            let fixed = (length..old).rev().find(|&index| !self.ordinary_delete(vm, PropertyKey::index(index)));
+            reached = fixed.map_or(length, |index| index + 1);
+        } else if length < old {
             let fixed = self.shape().properties().filter(|(_, slot)| !slot.attrs.has(Attrs::CONFIGURABLE));
             reached = fixed.filter_map(|(key, _)| key.as_index()).map(|index| index + 1).fold(length, u32::max);
             self.retain_named(vm, |key| key.as_index().is_none_or(|index| index < reached));
@@ -166,6 +170,15 @@ impl Vm {
         array.0.elements.set(storage);
         array.set_elements_kind(ElementsKind::ANY);
         array
+    }
+
+    /// An entry: an array of two values. All are of one kind, so that a loop over entries sees only that.
+    #[inline]
+    pub fn new_pair(&mut self, first: Value, second: Value) -> Object {
+        let pair = self.new_array_with_capacity(2);
+        pair.set_elements_kind(ElementsKind::ANY);
+        pair.element_storage().extend(&[first, second]);
+        pair
     }
 
     /// An empty array with room for this many elements.

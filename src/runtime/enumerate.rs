@@ -25,7 +25,11 @@ impl Enumeration {
         let keys = match object.shape_keys(vm).filter(|_| inherits_none) {
             Some(keys) => keys.list,
             None if inherits_none && object.kind() < CellKind::TypedArray => {
-                let names = List::from_slice(vm, &[Value::UNDEFINED]);
+                object.realize(vm);
+                // A dictionary gets a new shape when it loses a property, but not when it loses a dense element.
+                object.shape().note_cached();
+                let witness = if is_plain(object) { Value::cell(object.shape()) } else { Value::UNDEFINED };
+                let names = List::from_slice(vm, &[witness]);
                 object.append_enumerable_names(vm, names).map(|()| names)?
             }
             None => collect_keys(vm, object)?,

@@ -187,6 +187,32 @@ impl Object {
         self.store(heap, self.slot(index), value);
     }
 
+    /// The values in the inline slots, and those outside.
+    #[inline]
+    pub(super) fn slot_values<'a>(self) -> [&'a [Value]; 2] {
+        let shape = self.shape();
+        let count = shape.slot_count().min(shape.root.inline_slots.into()) as usize;
+        let first = (self.0.address() + usize::from(shape.inline_offset)) as *const Value;
+        // SAFETY: the inline slots in use are initialized.
+        [unsafe { std::slice::from_raw_parts(first, count) }, self.0.slots.get().values()]
+    }
+
+    /// Takes an object without properties to a shape of its tree that has a slot for each of those of `source`.
+    #[inline]
+    pub(super) fn copy_slots(self, heap: &mut Heap, shape: Gc<Shape>, source: Object) {
+        let (count, inline) = (shape.slot_count() as usize, usize::from(shape.root.inline_slots));
+        assert!(shape.root == self.shape().root && shape.slot_count() == source.shape().slot_count());
+        let slots = if count > inline { Storage::new(heap, count - inline) } else { Storage::empty() };
+        let first = (self.0.address() + usize::from(shape.inline_offset)) as *mut Value;
+        for (index, &value) in source.slot_values().into_iter().flatten().enumerate() {
+            // SAFETY: the object has this many inline slots.
+            if index < inline { unsafe { first.add(index).write(value) } } else { slots.extend(&[value]) }
+        }
+        self.0.slots.set(slots);
+        self.set_shape(shape);
+        heap.touch(self.0.raw());
+    }
+
     /// Moves the slots outside the object to storage with room for `more`.
     #[inline(never)]
     pub(super) fn reserve_slots(self, heap: &mut Heap, more: usize) {
@@ -204,7 +230,7 @@ impl Object {
         let shape = self.shape();
         tracer.mark(shape.raw());
         let class = shape.root.class;
-        // SAFETY: the class's function fits the payload, and the inline slots in use are initialized.
+        // SAFETY: the class's function fits the payload.
         unsafe {
             if let Some(trace) = class.trace {
                 trace(self.payload_ptr(), tracer);
@@ -212,10 +238,8 @@ impl Object {
                     tracer.weak.push(self.0.raw());
                 }
             }
-            let first = (self.0.address() + usize::from(shape.inline_offset)) as *const Value;
-            std::slice::from_raw_parts(first, shape.slot_count().min(shape.root.inline_slots.into()) as usize)
-                .trace(tracer);
         }
+        self.slot_values()[0].trace(tracer);
         self.0.slots.get().trace(tracer, true);
         self.0.elements.get().trace(tracer, self.elements_kind().content() == ElementsKind::ANY);
     }

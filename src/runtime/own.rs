@@ -1,6 +1,6 @@
 //! An object's own enumerable properties, as `Object.keys`, `Object.assign` and spreading see them.
 
-use super::{Attrs, CellKind, FastMap, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm};
+use super::{Attrs, CellKind, FastMap, Found, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm};
 use crate::heap::Gc;
 use crate::traced;
 
@@ -14,6 +14,16 @@ traced! {
         pub list: List,
         /// Whether every slot is a plain property with a string as its key.
         is_record: bool,
+        copy: Option<BulkCopy>,
+    }
+
+    /// What an object without properties becomes when it is given all those of a record. It holds in one epoch,
+    /// since the prototypes must lack the keys.
+    #[derive(Clone, Copy)]
+    struct BulkCopy {
+        empty: Gc<Shape>,
+        full: Gc<Shape>,
+        epoch: u64,
     }
 
     #[derive(Default)]
@@ -87,9 +97,51 @@ impl Object {
         Ok(())
     }
 
+    /// Gives an empty object all the properties of a record at once, if both are so plain that assigning them and
+    /// defining them come to the same.
+    pub fn try_copy_record(self, vm: &mut Vm, source: Object) -> bool {
+        if self.shape().slot_count() > 0 || self.kind() != CellKind::Object {
+            return false;
+        }
+        let Some(keys) = source.shape_keys(vm).filter(|keys| keys.is_record) else { return false };
+        let known = keys.copy.filter(|copy| copy.empty == self.shape() && copy.epoch == vm.epoch);
+        let full = known.map(|copy| copy.full).or_else(|| self.plan_copy(vm, source.shape(), keys));
+        full.inspect(|&full| self.copy_slots(&mut vm.heap, full, source)).is_some()
+    }
+
+    #[inline(never)]
+    fn plan_copy(self, vm: &mut Vm, source: Gc<Shape>, keys: ShapeKeys) -> Option<Gc<Shape>> {
+        let empty = self.shape();
+        if empty.is_dictionary || empty.root.is_unrealized {
+            return None;
+        }
+        let full = keys.list.keys().try_fold(empty, |shape, key| match vm.resolve(self.into(), key)? {
+            Found::Absent => Shape::extended(shape, vm, key, Attrs::ALL),
+            _ => None,
+        })?;
+        let copy = Some(BulkCopy { empty, full, epoch: vm.epoch });
+        vm.state::<KeyCache>().shapes.insert(source, ShapeKeys { copy, ..keys });
+        Some(full)
+    }
+
+    /// `Object.values`.
+    pub fn enumerable_values(self, vm: &mut Vm) -> JsResult<Object> {
+        let values = vm.new_array_with_capacity(self.shape().slot_count() as usize);
+        if self.shape_keys(vm).is_some_and(|keys| keys.is_record) {
+            self.slot_values().into_iter().for_each(|part| values.extend_dense(vm, part));
+            return Ok(values);
+        }
+        self.visit_enumerable(vm, &|key| key.as_symbol().is_none(), &mut |vm, _, value| {
+            values.push_dense(vm, value);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+
     /// CopyDataProperties, without the keys in `excluded`.
     pub fn copy_data_properties(self, vm: &mut Vm, source: Value, excluded: &[PropertyKey]) -> JsResult<()> {
-        if source.is_nullish() {
+        if source.is_nullish() || excluded.is_empty() && source.as_object().is_some_and(|s| self.try_copy_record(vm, s))
+        {
             return Ok(());
         }
         source.to_object(vm)?.visit_enumerable(vm, &|key| !excluded.contains(&key), &mut |vm, key, value| {
@@ -109,5 +161,5 @@ fn cache_keys(vm: &mut Vm, shape: Gc<Shape>) -> ShapeKeys {
     if cache.len() >= CACHE_SIZE {
         cache.clear();
     }
-    *cache.entry(shape).or_insert(ShapeKeys { list, is_record })
+    *cache.entry(shape).or_insert(ShapeKeys { list, is_record, copy: None })
 }

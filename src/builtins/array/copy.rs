@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    check_length, custom_species, inherits_plainly, is_array, is_readable, is_writable, reserve, set_length,
-    splice_range, this_and_length, this_object,
+    check_length, custom_species, has_only_dense_elements, inherits_plainly, is_array, is_readable, is_writable,
+    reserve, set_length, splice_range, this_and_length, this_object,
 };
 use crate::runtime::{Args, Intrinsic, JsResult, Object, Protector, Value, Vm, WellKnown};
 use crate::throw;
@@ -22,7 +22,7 @@ static SPREADING: Protector = Protector {
 /// Defines the elements that `source` has in the range on `target`, from `start` on.
 fn copy_present(vm: &mut Vm, target: Object, start: u64, source: Object, range: Range<u64>) -> JsResult<()> {
     let dense = range.start as usize..range.end as usize;
-    if source.has_only_dense_elements(vm)
+    if has_only_dense_elements(vm, source)
         && dense.end <= source.element_storage().len()
         && is_writable(vm, target, start, dense.len())
         && target != source
@@ -40,12 +40,16 @@ fn copy_present(vm: &mut Vm, target: Object, start: u64, source: Object, range: 
 }
 
 /// Appends a range of elements to a new array, with `undefined` for those that are missing.
-pub fn append_filled(vm: &mut Vm, target: Object, source: Object, range: Range<u64>) -> JsResult<()> {
-    let start = target.length_of_array_like(vm)?;
+pub fn append_filled(vm: &mut Vm, target: Object, source: Object, mut range: Range<u64>) -> JsResult<()> {
     if source.is_packed_array(vm) && range.end <= source.element_storage().len() as u64 {
+        let start = target.length_of_array_like(vm)?;
         return copy_present(vm, target, start, source, range);
     }
-    for (from, to) in range.zip(start..) {
+    append_each(vm, target, source, &mut range)
+}
+
+fn append_each(vm: &mut Vm, target: Object, source: Object, indices: &mut dyn Iterator<Item = u64>) -> JsResult<()> {
+    for (from, to) in indices.zip(target.length_of_array_like(vm)?..) {
         let element = source.get(vm, from)?;
         target.create_data_property(vm, to, element)?;
         vm.poll()?;
@@ -139,7 +143,7 @@ pub fn to_reversed(vm: &mut Vm, args: Args) -> JsResult<Value> {
         append_filled(vm, result, object, 0..length)?;
         result.rearrange_dense(vm).reverse();
     } else {
-        (0..length).rev().try_for_each(|index| append_filled(vm, result, object, index..index + 1))?;
+        append_each(vm, result, object, &mut (0..length).rev())?;
     }
     Ok(result.into())
 }

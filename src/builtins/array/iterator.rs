@@ -64,7 +64,7 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
         IterationKind::Values => Some(array.get(vm, index)?),
         IterationKind::Entries => {
             let element = array.get(vm, index)?;
-            Some(vm.new_array(&[index.into(), element]).into())
+            Some(vm.new_pair(index.into(), element).into())
         }
     })
 }

@@ -7,8 +7,8 @@ use super::copy::{append_filled, flatten};
 use super::{IS_ARRAY, custom_constructor, custom_species, reserve, set_length};
 use crate::builtins::hosted::{Script, hosted};
 use crate::runtime::{
-    Args, Attrs, Descriptor, Exotic, Intrinsic, IteratorRecord, JsResult, Member, Object, Property, PropertyKey, Value,
-    Vm, WellKnown,
+    Args, Attrs, Descriptor, Exotic, Intrinsic, IteratorRecord, JsResult, MAX_DENSE_LENGTH, Member, Object, Property,
+    PropertyKey, Value, Vm, WellKnown,
 };
 use crate::{class, throw, traced};
 
@@ -134,6 +134,10 @@ fn drain(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let mut count = 0u64;
     IteratorRecord::open(vm, iterable.into())?.for_each(vm, &mut |vm, value| {
         count += 1;
+        if sink.is_array() && count <= MAX_DENSE_LENGTH as u64 {
+            sink.push_dense(vm, value);
+            return Ok(());
+        }
         sink.create_data_property(vm, count - 1, value)
     })?;
     Ok(count.into())

@@ -17,8 +17,8 @@ use super::hosted::hosted;
 use super::proxy::Proxy;
 use crate::number::MAX_SAFE_INTEGER;
 use crate::runtime::{
-    Args, ArrayData, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, NativeSpec, Object,
-    Property, Protector, Typed, Value, Vm, WellKnown,
+    Args, ArrayData, Attrs, Builtin, CellKind, ElementsKind, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member,
+    NativeSpec, Object, Property, Protector, Typed, Value, Vm, WellKnown,
 };
 use crate::throw;
 
@@ -205,7 +205,21 @@ fn this_object(vm: &mut Vm, args: Args) -> JsResult<Object> {
 /// Whether the object is an array of this length, whose dense elements are all that a read can meet.
 #[inline]
 fn is_readable(vm: &Vm, object: Object, length: u64) -> bool {
-    object.is_array() && object.has_only_dense_elements(vm) && object.element_storage().len() as u64 == length
+    object.is_array() && object.element_storage().len() as u64 == length && has_only_dense_elements(vm, object)
+}
+
+#[inline]
+fn has_only_dense_elements(vm: &Vm, object: Object) -> bool {
+    object.has_only_dense_elements(vm) || !vm.no_indexed_prototypes && inherits_no_elements(object)
+}
+
+/// Some prototype has elements, but that need not slow down the arrays of all others.
+#[cold]
+fn inherits_no_elements(object: Object) -> bool {
+    let is_dense =
+        |object: Object| object.kind() < CellKind::TypedArray && !object.elements_kind().has(ElementsKind::SPARSE);
+    let mut prototypes = std::iter::successors(object.prototype(), |prototype| prototype.prototype());
+    is_dense(object) && prototypes.all(|prototype| is_dense(prototype) && prototype.element_storage().is_empty())
 }
 
 /// As [`is_readable`], and the elements may be changed at will, and `growth` more added.

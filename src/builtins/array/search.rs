@@ -31,9 +31,11 @@ fn find_dense(vm: &mut Vm, array: Object, start: usize, needle: Value) -> Option
         None if needle.is_string() || needle.as_bigint().is_some() => None,
         None => Some([needle; 2]),
     };
-    let offset = match forms {
-        Some(forms) => find_bits(&array.dense_elements(vm)[start..], forms),
-        None => array.element_storage().cells()[start..].iter().position(|cell| needle.strict_equals(vm, cell.get())),
+    let mut values = array.element_storage().cells()[start..].iter().map(|cell| cell.get());
+    let offset = match (forms, needle.as_string()) {
+        (Some(forms), _) => find_bits(&array.dense_elements(vm)[start..], forms),
+        (_, Some(text)) => values.position(|value| value.as_string().is_some_and(|other| text.equals(vm, other))),
+        _ => values.position(|value| needle.strict_equals(vm, value)),
     };
     Some(start + offset?)
 }

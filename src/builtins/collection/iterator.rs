@@ -7,7 +7,7 @@ use crate::builtins::iterator::incompatible_next;
 use crate::class;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
-    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, List, Member, OrderedTable, Payload, Typed, Value, Vm,
+    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, Member, OrderedTable, Payload, Typed, Value, Vm,
 };
 
 pub static MAP_PROTOTYPE: Builtin = Builtin::object(&[MapIteratorData::NEXT, Member::tag("Map Iterator")])
@@ -71,7 +71,7 @@ where
         Ok(Some(match iterator.part {
             Part::Keys => key,
             Part::Values => value,
-            Part::Entries => List::from_slice(vm, &[key, value]).as_array().into(),
+            Part::Entries => vm.new_pair(key, value).into(),
         }))
     }
 }

@@ -35,7 +35,7 @@ pub static OBJECT: Builtin = Builtin::constructor(
         Member::method("keys", 1, |vm, args| args.get(0).to_object(vm)?.enumerable_names(vm).map(Value::from)),
         Member::method("entries", 1, entries),
         Member::method("fromEntries", 1, from_entries),
-        Member::method("values", 1, values),
+        Member::method("values", 1, |vm, args| args.get(0).to_object(vm)?.enumerable_values(vm).map(Value::from)),
         Member::method("groupBy", 2, group_by),
     ],
 );
@@ -83,9 +83,10 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
 fn assign(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let target = args.get(0).to_object(vm)?;
     for source in args.rest(1).iter().filter(|source| !source.is_nullish()) {
-        source
-            .to_object(vm)?
-            .visit_enumerable(vm, &|_| true, &mut |vm, key, value| target.set_keyed(vm, key, value, true))?;
+        let source = source.to_object(vm)?;
+        if !target.try_copy_record(vm, source) {
+            source.visit_enumerable(vm, &|_| true, &mut |vm, key, value| target.set_keyed(vm, key, value, true))?;
+        }
     }
     Ok(target.into())
 }
@@ -125,26 +126,16 @@ fn define_property(vm: &mut Vm, args: Args) -> JsResult<Value> {
     object.define_or_throw(vm, key, descriptor).map(|()| object.into())
 }
 
-fn collect(vm: &mut Vm, args: Args, item: fn(&mut Vm, PropertyKey, Value) -> Value) -> JsResult<Value> {
+fn entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let object = args.get(0).to_object(vm)?;
-    let array = vm.new_array_with_capacity(object.shape().slot_count() as usize);
+    let entries = List::with_capacity(vm, object.shape().slot_count() as usize);
     object.visit_enumerable(vm, &is_name, &mut |vm, key, value| {
-        let item = item(vm, key, value);
-        array.push_dense(vm, item);
+        let name = key.to_value(vm);
+        let entry = vm.new_pair(name, value);
+        entries.push(vm, entry);
         Ok(())
     })?;
-    Ok(array.into())
-}
-
-fn values(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    collect(vm, args, |_, _, value| value)
-}
-
-fn entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    collect(vm, args, |vm, key, value| {
-        let name = key.to_value(vm);
-        vm.new_array(&[name, value]).into()
-    })
+    Ok(entries.as_array().into())
 }
 
 fn from_entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
