@@ -3,11 +3,17 @@
 //! A script is a series of strict function declarations, each starting and ending in the first column. Each is cut
 //! out and compiled alone when first touched. It sees the script's helpers as closure variables, and must name no
 //! global but `undefined`. It is no constructor, prints as native code, and is left out of stack traces.
+//!
+//! One loop for all of a program's callbacks could inline only the first few. So a *looping* method is a native that
+//! passes the call on to a copy of the function, and each hot callback gets its own copy, with its own traces.
 
 use std::rc::Rc;
 
 use crate::bytecode::{FunctionKind, compile_function_body};
-use crate::runtime::{Code, Member, Object, Scope, ScopeInfo, Value, Vm};
+use crate::heap::Gc;
+use crate::runtime::{
+    Args, Code, JsResult, List, Member, Native, NativeSpec, Object, Scope, ScopeInfo, Typed, Value, Vm,
+};
 use crate::syntax::Source;
 
 pub struct Script {
@@ -23,7 +29,71 @@ macro_rules! hosted {
     };
 }
 
-pub(super) use hosted;
+/// The member for a looping method: `looping!(LOOPS, "from", 1)` if its second argument is the callback.
+macro_rules! looping {
+    ($script:expr, $name:literal) => {
+        looping!($script, $name, 0)
+    };
+    ($script:expr, $name:literal, $callback:literal) => {
+        $crate::runtime::Member::typed(
+            $name,
+            1,
+            $crate::builtins::hosted::call_looping,
+            $crate::runtime::Typed::Hosted { make: |vm, name| $script.function(vm, name), callback: $callback },
+        )
+    };
+}
+
+pub(super) use {hosted, looping};
+
+/// A callback is hot once it has been given this many elements. A call counts for a few more.
+const HOT: usize = 400;
+const CALL_HEAT: usize = 8;
+
+fn parts_of(method: Object) -> (&'static str, fn(&mut Vm, &str) -> Object, usize) {
+    match method.native_spec() {
+        Some(&NativeSpec { name, typed: Typed::Hosted { make, callback }, .. }) => (name, make, callback.into()),
+        _ => unreachable!("the method is a looping one"),
+    }
+}
+
+/// The function that a looping method runs for a callback that is to get `count` more elements.
+pub fn copy_for(vm: &mut Vm, method: Object, callback: Option<Gc<Code>>, count: usize) -> Object {
+    let (name, make, _) = parts_of(method);
+    let hot = callback.filter(|code| {
+        let heat = (code.callback_heat.get() as usize + CALL_HEAT).saturating_add(count).min(HOT);
+        code.callback_heat.set(heat as u32);
+        heat == HOT && vm.config.jit
+    });
+    let Some(code) = hot else {
+        let common = method.data::<Native>(vm).and_then(|native| native.data[0].as_object());
+        return common.unwrap_or_else(|| {
+            let common = make(vm, name);
+            method.data_mut::<Native>(vm).into_iter().for_each(|native| native.data[0] = common.into());
+            common
+        });
+    };
+    let copies = code.method_copies.get().unwrap_or_else(|| List::new(vm));
+    let known =
+        copies.as_slice(vm).chunks(2).find(|pair| pair[0] == method.into()).and_then(|pair| pair[1].as_object());
+    known.unwrap_or_else(|| {
+        let copy = make(vm, name);
+        [method, copy].into_iter().for_each(|item| copies.push(vm, item));
+        code.method_copies.set(Some(copies));
+        vm.heap.touch(code.raw());
+        copy
+    })
+}
+
+pub(super) fn call_looping(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let callback = args.get(parts_of(args.callee()).2).as_object().and_then(Object::as_closure);
+    let count = args
+        .this()
+        .as_object()
+        .map_or(0, |this| this.fixed_typed_view(vm).map_or(this.element_storage().len(), |(_, view)| view.len));
+    let copy = copy_for(vm, args.callee(), callback.map(|closure| closure.code), count);
+    vm.call(copy, args.this(), args.as_slice())
+}
 
 fn name_of(helper: &Member) -> &'static str {
     match *helper {

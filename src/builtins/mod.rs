@@ -14,7 +14,7 @@ mod error;
 mod function;
 mod generator;
 mod global;
-mod hosted;
+pub mod hosted;
 mod iterator;
 pub mod json;
 mod locale;
@@ -31,7 +31,7 @@ pub mod typed_array;
 mod uri;
 pub mod weak_ref;
 
-pub use self::array::is_array;
+pub use self::array::{ArrayIterator, IterationKind, is_array};
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
 pub static HOOKS: Hooks = Hooks {

@@ -37,6 +37,18 @@ impl Bound {
     }
 }
 
+impl Object {
+    fn has_initial_length_and_name(self, vm: &mut Vm) -> bool {
+        let Some(code) = self.as_closure().map(|closure| closure.code) else { return false };
+        self.shape().root.is_unrealized || {
+            let [length, name] =
+                [vm.names.length, vm.names.name].map(|key| self.own_named(vm, key).map(|own| own.value));
+            length == Some(code.info.length.into())
+                && name.and_then(Value::as_string).is_some_and(|name| name.units(vm) == code.info.name.units())
+        }
+    }
+}
+
 impl Vm {
     /// BoundFunctionCreate.
     pub fn new_bound(&mut self, target: Object, prototype: Option<Object>, this: Value, arguments: &[Value]) -> Object {
@@ -53,7 +65,7 @@ impl Vm {
     pub fn bind(&mut self, target: Object, this: Value, arguments: &[Value]) -> JsResult<Object> {
         let prototype = target.get_prototype_of(self)?;
         let bound = self.new_bound(target, prototype, this, arguments);
-        if target.as_closure().is_some() && target.shape().root.is_unrealized {
+        if target.has_initial_length_and_name(self) {
             return Ok(bound);
         }
         let mut length = 0.0;

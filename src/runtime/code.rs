@@ -79,6 +79,9 @@ pub struct Code {
     pub parameter_count: Cell<u32>,
     /// Calls to go until the monitor hears of this function.
     pub countdown: Cell<u32>,
+    /// As a callback: how many elements it has been given, and then built-in methods each with its copy for it.
+    pub callback_heat: Cell<u32>,
+    pub method_copies: Cell<Option<super::List>>,
     pub is_constructor: bool,
     /// Whether calling it without `new` is an error.
     pub is_class: bool,
@@ -102,6 +105,7 @@ pub struct Body {
 impl Trace for Code {
     fn trace(&self, tracer: &mut Tracer) {
         (self.realm, self.closure_shape.get()).trace(tracer);
+        self.method_copies.trace(tracer);
         if let Some(body) = self.body.get() {
             body.constants.trace(tracer);
             body.functions.trace(tracer);
@@ -126,6 +130,8 @@ impl Code {
             parameter_count: 0.into(),
             countdown: vm.monitor.map_or(u32::MAX, |monitor| monitor.function_threshold).into(),
             is_constructor: is_class || info.kind == FunctionKind::Normal && !info.is_async && !info.is_generator,
+            callback_heat: 0.into(),
+            method_copies: None.into(),
             is_class,
             is_derived,
             info,

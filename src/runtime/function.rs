@@ -36,6 +36,12 @@ pub enum Typed {
     Keyed(Keyed, fn() -> &'static super::Class),
     /// The recorder has its own translation of the common cases.
     Inline(Inline),
+    /// It calls a function written in JavaScript, of which `make` gives a new copy by name. `callback` is the
+    /// position of the argument that the function calls in a loop.
+    Hosted {
+        make: fn(&mut Vm, &str) -> Object,
+        callback: u8,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]

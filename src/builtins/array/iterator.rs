@@ -12,6 +12,7 @@ pub static ITERATOR_PROTOTYPE: Builtin =
         .inheriting(Some(Intrinsic::IteratorPrototype));
 
 #[derive(Clone, Copy)]
+#[repr(u8)]
 pub enum IterationKind {
     Keys,
     Values,
@@ -22,15 +23,23 @@ untraced!(IterationKind);
 
 traced! {
     #[derive(Clone, Copy)]
-    struct ArrayIterator {
+    pub struct ArrayIterator {
         /// `None` once done.
-        array: Option<Object>,
-        index: u64,
-        kind: IterationKind,
+        pub array: Option<Object>,
+        pub index: u64,
+        pub kind: IterationKind,
     }
 }
 
 class!(ArrayIterator, "Array Iterator");
+
+impl ArrayIterator {
+    /// Whether the value is the built-in `next` of array iterators.
+    pub fn is_next(value: Value) -> bool {
+        let spec = value.as_object().and_then(Object::native_spec);
+        matches!((spec, ITERATOR_PROTOTYPE.members), (Some(spec), [Member::Method(next, _), ..]) if std::ptr::eq(spec, next))
+    }
+}
 
 /// CreateArrayIterator.
 pub fn new_iterator(vm: &mut Vm, array: Object, kind: IterationKind) -> Object {

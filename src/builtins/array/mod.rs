@@ -8,12 +8,12 @@ mod mutate;
 mod search;
 mod sort;
 
-pub use self::iterator::{ITERATOR_PROTOTYPE, IterationKind, VALUES, new_iterator};
+pub use self::iterator::{ArrayIterator, ITERATOR_PROTOTYPE, IterationKind, VALUES, new_iterator};
 pub use self::join::{join, to_locale_string};
 use self::loops::LOOPS;
 pub use self::loops::{BIND_CALLBACK, TO_LENGTH};
 pub use self::sort::{MERGE_SORT, merge_sort};
-use super::hosted::hosted;
+use super::hosted::{hosted, looping};
 use super::proxy::Proxy;
 use crate::number::MAX_SAFE_INTEGER;
 use crate::runtime::{
@@ -27,7 +27,7 @@ pub static ARRAY: Builtin = Builtin::constructor(
     &[
         Member::prototype(Intrinsic::ArrayPrototype),
         IS_ARRAY,
-        hosted!(LOOPS, "from"),
+        looping!(LOOPS, "from", 1),
         hosted!(LOOPS, "fromAsync"),
         Member::method("of", 0, of),
         Member::SPECIES,
@@ -47,10 +47,10 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("concat", 1, copy::concat),
     Member::method("copyWithin", 2, mutate::copy_within),
     Member::method("fill", 1, mutate::fill),
-    hosted!(LOOPS, "find"),
-    hosted!(LOOPS, "findIndex"),
-    hosted!(LOOPS, "findLast"),
-    hosted!(LOOPS, "findLastIndex"),
+    looping!(LOOPS, "find"),
+    looping!(LOOPS, "findIndex"),
+    looping!(LOOPS, "findLast"),
+    looping!(LOOPS, "findLastIndex"),
     Member::method("lastIndexOf", 1, search::last_index_of),
     Member::typed("pop", 0, mutate::pop, Typed::Inline(Inline::ArrayPop)),
     Member::typed("push", 1, mutate::push, Typed::Inline(Inline::ArrayPush)),
@@ -66,15 +66,15 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("keys", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Keys)),
     Member::method("entries", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Entries)),
     Member::Intrinsic("values", Intrinsic::ArrayValues, Attrs::HIDDEN),
-    hosted!(LOOPS, "forEach"),
-    hosted!(LOOPS, "filter"),
+    looping!(LOOPS, "forEach"),
+    looping!(LOOPS, "filter"),
     Member::method("flat", 0, copy::flat),
-    hosted!(LOOPS, "flatMap"),
-    hosted!(LOOPS, "map"),
-    hosted!(LOOPS, "every"),
-    hosted!(LOOPS, "some"),
-    hosted!(LOOPS, "reduce"),
-    hosted!(LOOPS, "reduceRight"),
+    looping!(LOOPS, "flatMap"),
+    looping!(LOOPS, "map"),
+    looping!(LOOPS, "every"),
+    looping!(LOOPS, "some"),
+    looping!(LOOPS, "reduce"),
+    looping!(LOOPS, "reduceRight"),
     Member::method("toReversed", 0, copy::to_reversed),
     Member::method("toSorted", 1, sort::to_sorted),
     Member::method("toSpliced", 2, copy::to_spliced),

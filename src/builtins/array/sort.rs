@@ -3,14 +3,19 @@
 use super::copy::append_filled;
 use super::mutate::write_back;
 use super::{reserve, this_and_length};
-use crate::builtins::hosted::{Script, hosted};
-use crate::runtime::{Args, Builtin, ElementsKind, Intrinsic, JsResult, List, MAX_DENSE_LENGTH, Object, Value, Vm};
+use crate::builtins::hosted::{Script, hosted, looping};
+use crate::runtime::{
+    Args, Builtin, ElementsKind, Intrinsic, JsResult, List, MAX_DENSE_LENGTH, Member, Object, Value, Vm,
+};
 use crate::throw;
 
 static SORT: Script =
     Script { text: include_str!("sort.js"), helpers: &[hosted!(SORT, "sortRun"), hosted!(SORT, "merge")] };
 
-pub static MERGE_SORT: Builtin = Builtin::object(&[]).made_by(|vm, _| SORT.function(vm, "mergeSort"));
+pub static MERGE_SORT: Builtin = match looping!(SORT, "mergeSort", 3) {
+    Member::Method(spec, _) => Builtin::function(spec),
+    _ => unreachable!(),
+};
 
 /// Sorts an array without holes that no script knows. Gives that array or another.
 pub fn merge_sort(vm: &mut Vm, items: Object, comparator: Value) -> JsResult<Object> {
@@ -23,7 +28,8 @@ pub fn merge_sort(vm: &mut Vm, items: Object, comparator: Value) -> JsResult<Obj
     let (sort, ends) = (vm.intrinsic(Intrinsic::MergeSort), vm.new_array(&[]));
     ends.resize_dense(vm, count / ONE_RUN + 2);
     ends.fill_dense(vm, 0..count / ONE_RUN + 2, Value::int(0));
-    vm.call(sort, Value::UNDEFINED, &[items.into(), spare.into(), ends.into(), comparator])?.expect_object(vm)
+    // The receiver only tells how much work there is.
+    vm.call(sort, items, &[items.into(), spare.into(), ends.into(), comparator])?.expect_object(vm)
 }
 
 /// Orders integers as their decimal texts: by sign, by the digits padded on the right, and by their number.

@@ -16,7 +16,7 @@ use crate::trace::slots::offset;
 use crate::trace::tree::{Event, ExitKind, Place, RESULT, Slot};
 
 /// A site that has seen more callees than this calls through whatever it finds.
-const MAX_CALLEES: u8 = 3;
+pub(super) const MAX_CALLEES: u8 = 3;
 /// Once a tree has this many LIR instructions, it inlines only tiny functions.
 const INLINING_BUDGET: usize = 3000;
 const TINY_FUNCTION: usize = 12;
@@ -109,8 +109,7 @@ impl Recorder<'_> {
         self.b.load(Mem::I64, Alias::IMMUTABLE, callee.val, Closure::CODE_OFFSET)
     }
 
-    /// Guards on the code, not on the closure, which may be a new one each time.
-    fn guard_code(&mut self, callee: Operand, code: Gc<Code>) {
+    pub(super) fn guard_code(&mut self, callee: Operand, code: Gc<Code>) {
         self.root(code);
         if !self.is_constant(callee) {
             let found = self.load_code(callee);
@@ -118,6 +117,7 @@ impl Recorder<'_> {
         }
     }
 
+    /// Guards on the code, not on the closure, which may be a new one each time.
     fn call_known(&mut self, call: &mut Call, code: Gc<Code>) -> Option<()> {
         let shape = match call.new_target {
             Some(new_target) if !code.is_derived => Some(self.instance_shape(new_target)?),

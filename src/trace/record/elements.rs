@@ -190,7 +190,7 @@ impl Recorder<'_> {
         Some(())
     }
 
-    fn load_typed(&mut self, array: Operand, view: &View, index: Val, position: usize) -> Val {
+    pub(super) fn load_typed(&mut self, array: Operand, view: &View, index: Val, position: usize) -> Val {
         let loaded = self.b.load_element(memory_of(view.element), BUFFER, view.data, index, 0);
         let number = match view.element {
             ElementType::Float32 | ElementType::Float64 => Number::Double(self.b.unary(Op::Canonicalize, loaded)),

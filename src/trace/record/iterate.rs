@@ -23,7 +23,8 @@ impl Recorder<'_> {
     /// The jump to `done` repeats the instruction on a branch trace, which then writes what the end calls for.
     pub(super) fn record_iterator_next(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (array, position) = (self.get(state), self.get(state.plus(1)));
-        let seen = usize::try_from(position.seen.as_int()?).ok()?;
+        let Some(seen) = position.seen.as_int() else { return self.record_array_step(dst, state) };
+        let seen = usize::try_from(seen).ok()?;
         let object = array.seen.as_object()?;
         let index = self.int_operand(position);
         let dense = self.dense(array, self.retries < 2)?;

@@ -15,6 +15,7 @@ mod coroutines;
 mod elements;
 mod generic;
 mod iterate;
+mod library;
 mod natives;
 mod numbers;
 mod properties;
@@ -371,6 +372,9 @@ impl<'a> Recorder<'a> {
             Op::SetElement { object, key, src, .. } => self.record_set_element(object, key, src),
 
             Op::NewObject { dst, values, keys } => self.record_new_object(dst, values, keys),
+            Op::CopyProperties { object, src, excluded } if excluded.iter().next().is_none() => {
+                self.record_spread(object, src)
+            }
             Op::NewArray { dst, values } => self.record_new_array(dst, values),
             Op::NewLiteral { dst, constant } => self.record_literal(dst, constant),
 

@@ -25,6 +25,7 @@ impl Recorder<'_> {
             Typed::Unary(function) => self.typed_call(function as *const (), &call.arguments, 1)?,
             Typed::Binary(function) => self.typed_call(function as *const (), &call.arguments, 2)?,
             Typed::Inline(Inline::FunctionCall | Inline::FunctionApply) => return self.forward_call(call, typed),
+            Typed::Hosted { callback, .. } => return self.call_hosted(call, callback),
             Typed::Inline(which) => self.translate(which, call)?,
             Typed::Keyed(method, class) => self.call_keyed(method, class(), call)?,
             Typed::None | Typed::Step(_) => return None,

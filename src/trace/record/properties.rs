@@ -3,9 +3,10 @@
 use super::{Operand, Recorder};
 use crate::bytecode::{Op, Reg, SiteId};
 use crate::codegen::lir::{self, Alias, Cond, Kind, Mem, Val};
+use crate::heap::Gc;
 use crate::runtime::{
-    Accessor, Assumption, Attrs, CellKind, Found, Inline, Instr, Object, PropertyKey, Protector, Slot, Store, Typed,
-    Value,
+    Accessor, Assumption, Attrs, CellKind, Found, Inline, Instr, Object, PropertyKey, Protector, Shape, Slot, Store,
+    Typed, Value,
 };
 use crate::trace::helpers;
 use crate::trace::layout::{self, SHAPE, SLOTS_POINTER, WORD};
@@ -89,7 +90,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn load_slot(&mut self, owner: Operand, key: PropertyKey, slot: Slot, is_fixed: bool) -> Operand {
+    pub(super) fn load_slot(&mut self, owner: Operand, key: PropertyKey, slot: Slot, is_fixed: bool) -> Operand {
         let (base, offset) = self.slot_address(owner, slot.index, is_fixed);
         let seen = owner.seen.as_object().map_or(Value::UNDEFINED, |object| object.slot(slot.index).get());
         Operand { val: self.b.load(Mem::I64, layout::property(key), base, offset), seen }
@@ -223,17 +224,22 @@ impl Recorder<'_> {
             }
             Store::Add(shape) => {
                 let slot = Slot { index: shape.slot_count() - 1, attrs: Attrs::ALL };
-                if slot.index >= shape.root.inline_slots.into() {
-                    let shape = self.cell(shape);
-                    self.b.call(&helpers::ADD_SLOT, &[Val::CONTEXT, receiver.val, shape]);
-                }
-                self.root(shape);
-                let id = self.b.i32(shape.id() as i32);
-                self.b.store(Mem::I32, SHAPE, receiver.val, WORD, id);
+                self.add_slot(receiver, shape);
                 self.store_slot(receiver, key, slot, false, value.val);
             }
         }
         Some(())
+    }
+
+    /// Moves an object to a shape with one more slot. The caller stores the value.
+    pub(super) fn add_slot(&mut self, object: Operand, shape: Gc<Shape>) {
+        if shape.slot_count() > shape.root.inline_slots.into() {
+            let shape = self.cell(shape);
+            self.b.call(&helpers::ADD_SLOT, &[Val::CONTEXT, object.val, shape]);
+        }
+        self.root(shape);
+        let id = self.b.i32(shape.id() as i32);
+        self.b.store(Mem::I32, SHAPE, object.val, WORD, id);
     }
 
     /// A private field is an own property whose key is in a register.
