@@ -45,18 +45,18 @@ impl Assembler<'_> {
     /// The tree to take in at this call, if any.
     pub(super) fn inner_tree(&self, call: &InnerCall) -> Option<Rc<Tree>> {
         let inner = self.newest_tree(call).filter(|_| self.is_fusing && self.takes_in_trees)?;
-        self.size_taken_in(&inner).is_some_and(|size| size <= MAX_INNER_SIZE).then_some(inner)
+        self.room_after(&inner, MAX_INNER_SIZE).map(|_| inner)
     }
 
     fn newest_tree(&self, call: &InnerCall) -> Option<Rc<Tree>> {
         call.anchor.peers.borrow().last().and_then(|id| self.jit.trees.borrow().get(id).cloned())
     }
 
-    /// `None` if the tree calls out: such a call needs the tree's own frame, and costs more than calling the tree.
-    fn size_taken_in(&self, tree: &Tree) -> Option<usize> {
-        let calls = tree.inner_calls.borrow();
-        let own = Some(tree.size.get()).filter(|&size| size <= MAX_INNER_SIZE && !tree.calls_out.get())?;
-        calls.iter().try_fold(own, |size, call| Some(size + self.size_taken_in(&*self.newest_tree(call)?)?))
+    /// What is left of the room once the tree and its inner ones are taken in; trees that call one another use it up.
+    /// A tree that calls out does not fit: such a call needs the tree's own frame, and costs more than calling the tree.
+    fn room_after(&self, tree: &Tree, room: usize) -> Option<usize> {
+        let rest = room.checked_sub(tree.size.get()).filter(|_| !tree.calls_out.get())?;
+        tree.inner_calls.borrow().iter().try_fold(rest, |rest, call| self.room_after(&*self.newest_tree(call)?, rest))
     }
 
     /// Assembles the inner tree in place of the call, and gives the slots where its loop has ended, if it can end.

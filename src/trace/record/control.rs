@@ -8,6 +8,7 @@ use crate::trace::exit::jump_offset;
 use crate::trace::layout::{JIT, NATIVE_LIMIT, TRIPWIRE};
 use crate::trace::monitor::stack_reserve;
 use crate::trace::report::add;
+use crate::trace::slots::offset;
 use crate::trace::tree::{End, Event, ExitKind, InnerCall, Place, RESULT, Slot, SlotType};
 
 /// A branch is unbiased if its rarer direction is taken at least once in this many times.
@@ -16,8 +17,8 @@ const BIAS: u32 = 8;
 impl Recorder<'_> {
     /// The checks with which a trunk starts. A loop's poll is the one test that preemption costs.
     pub(super) fn record_anchor(&mut self) {
-        let tripwire = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, TRIPWIRE);
         if self.tree.anchor.body.is_some() {
+            let tripwire = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, TRIPWIRE);
             self.side_exit(self.place.clone(), ExitKind::Mismatch, "the typemap does not match");
             let needs_attention = self.b.binary_imm(lir::Op::Cmp(Cond::Eq), tripwire, 0);
             let exit = self.new_exit(self.place.clone(), ExitKind::Interpret, "the VM needs attention");
@@ -28,10 +29,17 @@ impl Recorder<'_> {
         }
         self.draft.is_past_entry = true;
         let exit = self.new_exit(self.place.clone(), ExitKind::Entry, "the stack is short, or the VM needs attention");
-        let end = self.b.binary_imm(lir::Op::Add, Val::FRAME, self.place.context.code.frame_bytes.get() as i64);
+        self.guard_stacks(exit);
+    }
+
+    /// Guards that the current frame fits on its stack, and that the native stack has room too.
+    fn guard_stacks(&mut self, exit: lir::Exit) {
+        let tripwire = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, TRIPWIRE);
+        let extent = i64::from(offset(self.place.context.base)) + self.place.context.code.frame_bytes.get() as i64;
+        let end = self.b.binary_imm(lir::Op::Add, Val::FRAME, extent);
         let fits = self.b.cmp(Cond::ULe, end, tripwire);
         self.b.guard(fits, true, exit);
-        let limit = self.b.load(Mem::I64, JIT, Val::CONTEXT, NATIVE_LIMIT);
+        let limit = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, NATIVE_LIMIT);
         let limit = self.b.binary_imm(lir::Op::Add, limit, stack_reserve(self.vm) as i64);
         let is_short = self.b.unary(lir::Op::StackBelow, limit);
         self.b.guard(is_short, false, exit);
@@ -244,9 +252,13 @@ impl Recorder<'_> {
         let entry = self.b.load(Mem::I64, JIT, entry, 0);
         let (has_tree, exit) = (
             self.b.binary_imm(lir::Op::Cmp(Cond::Ne), entry, 0),
-            self.new_exit(self.place.clone(), ExitKind::Interpret, "the inner loop has no tree"),
+            self.new_exit(self.place.clone(), ExitKind::Interpret, "the inner loop has no tree, or no stack"),
         );
         self.b.guard(has_tree, true, exit);
+        // Through inlined calls, loops can recurse without passing any function's entry.
+        if self.place.context.caller.is_some() {
+            self.guard_stacks(exit);
+        }
 
         // The inner tree finds in the frame the registers that it uses, and leaves there those that it writes.
         let mut is_written = vec![None; code.body().bytecode.register_count.into()];
@@ -272,7 +284,7 @@ impl Recorder<'_> {
         if let Some((call, link)) = self.place.context.caller.clone() {
             self.link_frame(&call, Link::new(base as usize, link.destination(), link.argc(), link.0 & Link::CONSTRUCT));
         }
-        let result = self.b.call_trace(entry, crate::trace::slots::offset(base));
+        let result = self.b.call_trace(entry, offset(base));
         let (instructions, events) = (first_instruction..self.b.position(), first_event..self.draft.events.len());
         self.draft.inner_calls.push(InnerCall {
             anchor: inner.clone(),
