@@ -15,7 +15,7 @@ use crate::heap::{Gc, Header, Trace, Tracer};
 /// Shared shapes with more properties than this are searched through a table.
 const LINEAR_LIMIT: u32 = 8;
 /// Objects with more properties than this become dictionaries, and so do those that branch off a crowded shape.
-const SHARED_LIMIT: u32 = 128;
+const SHARED_LIMIT: u32 = 1024;
 const TRANSITION_LIMIT: usize = 512;
 pub const MAX_INLINE_SLOTS: usize = 24;
 

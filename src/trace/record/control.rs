@@ -227,6 +227,19 @@ impl Recorder<'_> {
         None
     }
 
+    /// A `throw` whose handler is in one of the tree's frames is a jump.
+    pub(super) fn record_caught_throw(&mut self, src: Reg) -> Option<()> {
+        let mut frames = self.place.chain().take_while(|place| !place.context.code.info.is_generator);
+        let (place, handler) =
+            frames.find_map(|place| Some((place, *place.context.code.body().bytecode.handler_at(place.pc)?)))?;
+        let (place, exception) = (place.clone(), self.get(src));
+        self.place = place;
+        self.set(handler.exception, exception.val);
+        self.current_frame().set(handler.exception, exception.seen);
+        self.outcome = Some(Flow::Resume(self.current_frame(), self.place.at(handler.target).instr()));
+        Some(())
+    }
+
     /// Calls an inner loop's tree as a subroutine, and guards on where the loop ends.
     pub(super) fn record_inner_loop(&mut self) -> Option<Stop> {
         let (frame, code) = (self.current_frame(), self.place.context.code);

@@ -301,6 +301,7 @@ impl<'a> Recorder<'a> {
             Op::Return { src } if self.stepper().is_some() => return self.record_step_return(src),
             Op::Suspend { coroutine, src } => return self.record_suspend(coroutine, src),
             Op::Return { src } => return self.record_return(src),
+            Op::Throw { src } if self.record_caught_throw(src).is_some() => {}
             Op::Throw { .. } | Op::Resume { .. } => {
                 return Some(self.stop_at(self.place.clone(), ExitKind::Interpret, "control leaves the frame"));
             }

@@ -42,10 +42,12 @@ impl Recorder<'_> {
 
     /// Finds a property, and makes sure that it will be found there on trace.
     pub(super) fn look_up(&mut self, receiver: Operand, key: PropertyKey) -> Option<Found> {
-        if let Some(function) =
-            receiver.seen.as_object().filter(|object| object.is_callable() && self.is_constant(receiver))
-        {
-            function.watch(self.vm);
+        if let Some(object) = receiver.seen.as_object() {
+            // What a dictionary lacks can only be assumed, as its shape stays the same when it gains a property.
+            let inherits = self.retries == 0 && object.shape().is_dictionary && object.shape().find(key).is_none();
+            if inherits || object.is_callable() && self.is_constant(receiver) {
+                object.watch(self.vm);
+            }
         }
         let found = self.vm.resolve(receiver.seen, key)?;
         self.secure(receiver, key, found);
