@@ -1,10 +1,10 @@
-//! Rest parameters, `arguments`, and the calls that pass on a list: spread, `call`, `apply` and bound functions.
+//! Rest parameters, `arguments`, and the calls that pass on a list: spread, `call` and `apply`.
 
 use super::calls::Call;
 use super::{Operand, Recorder};
 use crate::bytecode::{CallFrame, Op, Reg};
 use crate::codegen::lir::{self, Cond, Mem, Val};
-use crate::runtime::{Arguments, Bound, CellKind, ElementsKind, Flow, Found, Frame, Inline, Instr, Link, Typed, Value};
+use crate::runtime::{Arguments, CellKind, ElementsKind, Flow, Found, Frame, Inline, Instr, Link, Typed, Value};
 use crate::trace::layout::FRAME;
 use crate::trace::slots::offset;
 
@@ -79,24 +79,6 @@ impl Recorder<'_> {
             arguments = self.spread(*arguments.first()?)?;
         }
         self.call(Call { callee: call.this, this, arguments, new_target: None, base: call.base, dst: call.dst });
-        Some(())
-    }
-
-    pub(super) fn call_bound(&mut self, call: &Call) -> Option<()> {
-        let bound = *call.callee.seen.as_object()?.data::<Bound>(self.vm)?;
-        let first: Vec<Value> = bound.arguments.iter().flat_map(|list| list.iter()).collect();
-        if call.new_target.is_some()
-            || bound.target.as_closure().is_none()
-            || first.len() > MAX_SPREAD
-            || self.retries > 0
-        {
-            return None;
-        }
-        self.pin(call.callee, "another callee");
-        let arguments =
-            first.into_iter().map(|value| self.constant(value)).chain(call.arguments.iter().copied()).collect();
-        let (callee, this) = (self.constant(bound.target.into()), self.constant(bound.this));
-        self.call(Call { callee, this, arguments, new_target: None, base: call.base, dst: call.dst });
         Some(())
     }
 

@@ -229,9 +229,12 @@ impl Recorder<'_> {
 
     /// A `throw` whose handler is in one of the tree's frames is a jump.
     pub(super) fn record_caught_throw(&mut self, src: Reg) -> Option<()> {
-        let mut frames = self.place.chain().take_while(|place| !place.context.code.info.is_generator);
-        let (place, handler) =
-            frames.find_map(|place| Some((place, *place.context.code.body().bytecode.handler_at(place.pc)?)))?;
+        let is_plain = |place: &&Place| !place.context.code.info.is_generator && !place.context.code.info.is_async;
+        let (place, handler) = self
+            .place
+            .chain()
+            .take_while(is_plain)
+            .find_map(|place| Some((place, *place.context.code.body().bytecode.handler_at(place.pc)?)))?;
         let (place, exception) = (place.clone(), self.get(src));
         self.place = place;
         self.set(handler.exception, exception.val);
