@@ -78,7 +78,7 @@ impl Recorder<'_> {
 
     pub(super) fn call(&mut self, mut call: Call) {
         let may_speculate = self.may_specialize && (self.retries < MAX_CALLEES || self.is_constant(call.callee));
-        if may_speculate && self.call_typed_native(&mut call).is_some() {
+        if may_speculate && self.call_typed_native(&mut call).or_else(|| self.call_bound(&call)).is_some() {
             return;
         }
         match self.callable_code(&call) {
