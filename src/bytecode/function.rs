@@ -100,6 +100,8 @@ pub enum Constant {
     Bool(bool),
     Number(f64),
     String(Text),
+    /// A long string that is just these bytes of the source.
+    Verbatim(Span),
     BigInt {
         negative: bool,
         limbs: Box<[u64]>,

@@ -8,7 +8,8 @@ mod operand;
 mod print;
 
 pub use compiler::{
-    EvalSite, compile_dynamic_function, compile_eval, compile_function_body, compile_module, compile_script,
+    EvalSite, compile_dynamic_function, compile_eval, compile_function_body, compile_line, compile_module,
+    compile_script,
 };
 pub use function::*;
 pub use liveness::{Liveness, RegSet};

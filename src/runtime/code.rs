@@ -8,6 +8,7 @@ use crate::bigint;
 use crate::bytecode::{self, Bytecode, Constant, FunctionInfo, FunctionKind, Liveness, Op, Reg};
 use crate::heap::{Gc, Header, Trace, Tracer};
 use crate::syntax::Source;
+use crate::unicode::Units;
 
 /// Longer string constants are unlikely to be keys, and are not interned.
 const LONGEST_INTERNED: usize = 128;
@@ -171,8 +172,11 @@ impl Code {
             op,
             profile: Cell::new(if matches!(op, Op::Loop { .. } | Op::Resume { .. }) { countdown } else { 0 }),
         };
-        let constants: Box<[Cell<Value>]> =
-            bytecode.constants.iter().map(|constant| vm.primitive_constant(constant).into()).collect();
+        let constants: Box<[Cell<Value>]> = bytecode
+            .constants
+            .iter()
+            .map(|constant| vm.primitive_constant(constant, &code.info.source).into())
+            .collect();
         let name = |id: &u32| constants[*id as usize].get().as_string().expect("a site's name is a string");
         let body = Body {
             instrs: bytecode.ops.iter().map(link).collect(),
@@ -232,7 +236,7 @@ impl Code {
 
 impl Vm {
     /// The hole, for a constant that is not a primitive.
-    pub fn primitive_constant(&mut self, constant: &Constant) -> Value {
+    pub fn primitive_constant(&mut self, constant: &Constant, source: &Source) -> Value {
         match constant {
             Constant::Undefined => Value::UNDEFINED,
             Constant::Null => Value::NULL,
@@ -240,6 +244,7 @@ impl Vm {
             Constant::Number(number) => Value::number(*number),
             Constant::String(text) if text.len() <= LONGEST_INTERNED => self.interned_string(text.units()).into(),
             Constant::String(text) => self.string(text).into(),
+            Constant::Verbatim(span) => self.string(Units::Latin1(&source.text[span.range()])).into(),
             Constant::BigInt { negative, limbs } => {
                 JsBigInt::new(self, bigint::Ref { negative: *negative, limbs }).into()
             }

@@ -109,7 +109,7 @@ impl Vm {
                 }
                 array.into()
             }
-            primitive => self.primitive_constant(primitive),
+            primitive => self.primitive_constant(primitive, &code.info.source),
         }
     }
 

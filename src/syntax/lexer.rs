@@ -3,7 +3,7 @@
 //! Scanning cannot fail: bad text becomes an `Invalid` token, which no rule of the grammar accepts. Only the parser
 //! knows where a regular expression or a template's text begins, so it asks for those.
 
-use super::literal::{find_stop, number_value, read_escape, read_unicode_escape};
+use super::literal::{find_line_end, find_stop, number_value, read_escape, read_unicode_escape};
 use super::names::{Name, Names, head_of};
 use super::source::{Span, next_code_point, push_code_point};
 use super::token::{Kind, Token};
@@ -230,7 +230,7 @@ impl<'a> Lexer<'a> {
                     }
                     b'*' => match self.comment_end(at + 2) {
                         Some(end) => {
-                            newline = newline || self.line_end_before(at, end) < end;
+                            newline = newline || at + find_line_end(&self.text[at..end]) < end;
                             at = end;
                             continue;
                         }
@@ -266,19 +266,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn line_end(&self, at: usize) -> usize {
-        self.line_end_before(at, self.text.len())
-    }
-
-    /// The offset of the first line terminator from `at`, or `limit`.
-    #[inline(never)]
-    fn line_end_before(&self, mut at: usize, limit: usize) -> usize {
-        loop {
-            at += find_stop(&self.text[at..limit], |byte| (byte == b'\n') | (byte == b'\r') | (byte == 0xE2));
-            match self.text[at..limit] {
-                [0xE2, 0x80, 0xA8 | 0xA9, ..] | [b'\n' | b'\r', ..] | [] => return at,
-                _ => at += 1,
-            }
-        }
+        at + find_line_end(&self.text[at..])
     }
 
     #[inline(never)]

@@ -19,16 +19,46 @@ pub enum Escapes {
 /// the compiler turns into vector instructions.
 #[inline(always)]
 pub(super) fn find_stop(bytes: &[u8], is_stop: impl Fn(u8) -> bool) -> usize {
-    let clear = |block: &&[u8; 16]| !block.iter().fold(false, |found, &byte| found | is_stop(byte));
-    let skipped = 16 * bytes.as_chunks().0.iter().take_while(clear).count();
-    skipped + bytes[skipped..].iter().take_while(|&&byte| !is_stop(byte)).count()
+    let (blocks, rest) = bytes.as_chunks::<16>();
+    for (index, block) in blocks.iter().enumerate() {
+        let mut flags = [0; 16];
+        flags.iter_mut().zip(block).for_each(|(flag, &byte)| *flag = u8::from(is_stop(byte)).wrapping_neg());
+        let stops = u128::from_le_bytes(flags);
+        if stops != 0 {
+            return 16 * index + stops.trailing_zeros() as usize / 8;
+        }
+    }
+    16 * blocks.len() + rest.iter().take_while(|&&byte| !is_stop(byte)).count()
+}
+
+/// The index of the first line terminator, or the length.
+#[inline(never)]
+pub(super) fn find_line_end(bytes: &[u8]) -> usize {
+    let mut at = 0;
+    loop {
+        at += find_stop(&bytes[at..], |byte| (byte == b'\n') | (byte == b'\r') | (byte == 0xE2));
+        match bytes[at..] {
+            [0xE2, 0x80, 0xA8 | 0xA9, ..] | [b'\n' | b'\r', ..] | [] => return at,
+            _ => at += 1,
+        }
+    }
+}
+
+/// Whether the bytes are their own value as a string, however they are quoted.
+pub fn is_plain_text(bytes: &[u8]) -> bool {
+    plain_length(bytes) == bytes.len()
+}
+
+#[inline(always)]
+fn plain_length(bytes: &[u8]) -> usize {
+    find_stop(bytes, |byte| (byte >= 0x80) | (byte == b'\\') | (byte == b'\r'))
 }
 
 /// The string that a piece of source spells.
 pub fn decode(mut bytes: &[u8], escapes: Escapes) -> Text {
     let mut text = Text::with_capacity(bytes.len());
     loop {
-        let (plain, rest) = bytes.split_at(find_stop(bytes, |byte| (byte >= 0x80) | (byte == b'\\') | (byte == b'\r')));
+        let (plain, rest) = bytes.split_at(plain_length(bytes));
         text.push_units(Units::Latin1(plain));
         let (point, length) = match rest {
             [] => return text,
@@ -64,7 +94,7 @@ fn hex_value(digits: &[u8]) -> Option<u32> {
 }
 
 /// Reads the escape that `bytes` starts with, its backslash left out.
-#[inline]
+#[inline(always)]
 pub(super) fn read_escape(bytes: &[u8]) -> Result<Escape, &'static str> {
     let plain = |value: u32, length| Ok(Escape { value: Some(value), length, legacy: false });
     let continuation = |length| Ok(Escape { value: None, length, legacy: false });

@@ -15,7 +15,7 @@ mod source;
 mod table;
 mod token;
 
-pub use literal::{Escapes, decode, without_separators};
+pub use literal::{Escapes, decode, is_plain_text, without_separators};
 pub use names::{Name, Names};
 pub use outline::{FunctionKind, Outline, Summary, SummaryId};
 pub use parser::{Context, EvalContext, Goal, parse, parse_function};

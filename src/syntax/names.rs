@@ -1,5 +1,7 @@
 //! Interned identifiers. Each file has its own table.
 
+use std::sync::LazyLock;
+
 use super::literal::{Escapes, decode};
 use super::token::{Kind, RESERVED};
 use crate::unicode::Text;
@@ -80,6 +82,7 @@ impl Name {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Entry {
     /// Settles most comparisons.
     head: u64,
@@ -119,11 +122,22 @@ fn hash(head: u64, text: &[u8]) -> usize {
 }
 
 impl Names {
+    /// A table of the known names. Copying one is much quicker than building it, which matters to `eval`.
     pub(super) fn new() -> Names {
-        let mut names = Names { bytes: Vec::with_capacity(768), entries: Vec::with_capacity(128), table: vec![0; 256] };
-        for text in RESERVED.iter().map(|(text, _)| text).chain(KNOWN) {
-            names.intern(text.as_bytes());
-        }
+        static INITIAL: LazyLock<Names> = LazyLock::new(|| {
+            let mut names = Names::with_room(&[], &[], vec![0; 256]);
+            for text in RESERVED.iter().map(|(text, _)| text).chain(KNOWN) {
+                names.intern(text.as_bytes());
+            }
+            names
+        });
+        Names::with_room(&INITIAL.bytes, &INITIAL.entries, INITIAL.table.clone())
+    }
+
+    fn with_room(bytes: &[u8], entries: &[Entry], table: Vec<u32>) -> Names {
+        let mut names = Names { bytes: Vec::with_capacity(768), entries: Vec::with_capacity(96), table };
+        names.bytes.extend_from_slice(bytes);
+        names.entries.extend_from_slice(entries);
         names
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::literal::{Escapes, decode};
+use super::literal::{Escapes, decode, find_line_end};
 use crate::unicode::{Text, Units};
 
 /// A program's text in WTF-8: UTF-8 that may also encode lone surrogates. Other bytes read as U+FFFD.
@@ -58,8 +58,9 @@ impl Source {
     /// The line, and the column in UTF-16 code units, both counted from one.
     pub fn line_column(&self, offset: u32) -> (u32, u32) {
         let line = self.line_index(offset);
-        let before = self.slice(Span { start: self.line_starts()[line], end: offset.min(self.text.len() as u32) });
-        (line as u32 + 1, before.len() as u32 + 1)
+        let before = Span { start: self.line_starts()[line], end: offset.min(self.text.len() as u32) };
+        let column = if self.text[before.range()].is_ascii() { before.range().len() } else { self.slice(before).len() };
+        (line as u32 + 1, column as u32 + 1)
     }
 
     /// The line that holds `offset`, without its terminator.
@@ -76,14 +77,16 @@ impl Source {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let ends_line = |&index: &usize| match self.text[index] {
-                b'\n' => true,
-                b'\r' => self.text.get(index + 1) != Some(&b'\n'),
-                0xA8 | 0xA9 => self.text[..index].ends_with(&[0xE2, 0x80]),
-                _ => false,
-            };
-            let later = (0..self.text.len()).filter(ends_line).map(|index| index as u32 + 1);
-            [0].into_iter().chain(later).collect()
+            let (mut starts, mut at) = (vec![0], 0);
+            loop {
+                at += find_line_end(&self.text[at..]);
+                at += match self.text[at..] {
+                    [] => return starts,
+                    [b'\r', b'\n', ..] => 2,
+                    _ => next_code_point(&self.text[at..]).1,
+                };
+                starts.push(at as u32);
+            }
         })
     }
 }

@@ -5,13 +5,15 @@ use crate::bigint::{self, BigInt};
 use crate::bytecode::{Constant, ConstantId, Definition, Op, Reg, Span};
 use crate::number::{self, exact_int32};
 use crate::syntax::ast::{ExprId, ExprKind, Key, List, MethodKind, Property};
-use crate::syntax::{self, Escapes, Name, SyntaxError, without_separators};
+use crate::syntax::{self, Escapes, Name, SyntaxError, is_plain_text, without_separators};
 use crate::unicode::Text;
 
 /// The most values that a literal takes from registers at once.
 const MAX_REGISTER_VALUES: usize = 64;
 /// How deeply a constant literal may be nested, since it is copied by recursion.
 const MAX_CONSTANT_DEPTH: u32 = 6;
+/// From this length on, a string without escapes is not copied into the bytecode.
+const MIN_VERBATIM_LENGTH: usize = 256;
 
 /// What an anonymous function is called.
 #[derive(Clone, Copy)]
@@ -55,11 +57,19 @@ impl Compiler<'_> {
         BigInt::parse(digits, radix, bigint::NEVER)
     }
 
+    fn string_constant(&self, span: syntax::Span) -> Constant {
+        let text = &self.unit.outline.source.text[span.range()];
+        if text.len() >= MIN_VERBATIM_LENGTH && is_plain_text(text) {
+            return Constant::Verbatim(span);
+        }
+        Constant::String(self.source_text(span, Escapes::Cooked))
+    }
+
     /// A string, a BigInt or a regular expression.
     pub(super) fn literal(&mut self, expression: ExprId, dst: Reg) {
         let constant = match self.kind(expression) {
             ExprKind::Word(name) => self.name_constant(name),
-            ExprKind::String(span) => self.constant(Constant::String(self.source_text(span, Escapes::Cooked))),
+            ExprKind::String(span) => self.constant(self.string_constant(span)),
             ExprKind::BigInt(digits) => match self.bigint(digits) {
                 Ok(value) => self.constant(Constant::BigInt { negative: false, limbs: value.as_ref().limbs.into() }),
                 Err(error) => return self.fail(SyntaxError::limit(digits, error.message())),
@@ -175,7 +185,7 @@ impl Compiler<'_> {
         Some(match self.kind(expression) {
             ExprKind::Null => Constant::Null,
             ExprKind::Boolean(value) => Constant::Bool(value),
-            ExprKind::String(span) => Constant::String(self.source_text(span, Escapes::Cooked)),
+            ExprKind::String(span) => self.string_constant(span),
             ExprKind::Number(number) => Constant::Number(number),
             ExprKind::Table(text, length) => Constant::Table { text, length },
             ExprKind::Array(elements) => {

@@ -17,6 +17,11 @@ pub fn compile_script(source: Rc<Source>, needs_value: bool, stack_limit: usize)
     compile_goal(source, Goal::Script, None, needs_value, stack_limit)
 }
 
+/// Input to the REPL: a script that returns its completion value, and is an async function if it uses `await`.
+pub fn compile_line(source: Rc<Source>, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
+    compile_goal(source, Goal::Line, None, true, stack_limit)
+}
+
 /// The code of an indirect `eval`.
 pub fn compile_eval(source: Rc<Source>, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
     let goal = Goal::Eval(EvalContext { context: Context::NONE, has_private_name: &|_| false });
@@ -79,7 +84,8 @@ fn compile_goal(
     let unit = Unit { tree: &program.tree, outline: &outline, stack_limit };
     let outer = outer.unwrap_or_else(|| StaticScope::root(ScopeKind::Script, &outline, Layout::default()));
     let kind = if let Goal::FunctionBody(_) = goal { FunctionKind::Normal } else { FunctionKind::TopLevel };
-    let header = (Shape::plain(kind, program.body.is_strict), Text::new(), whole(&outline.source));
+    let shape = Shape { is_async: program.module.has_await, ..Shape::plain(kind, program.body.is_strict) };
+    let header = (shape, Text::new(), whole(&outline.source));
     let info = unit.compile(outer, header, &mut |compiler| match kind {
         FunctionKind::Normal => compiler.function_code(&program.body),
         _ => compiler.top_level_code(&program.body, needs_value),

@@ -266,7 +266,7 @@ impl<'a> Compiler<'a> {
         };
         let outer = std::mem::replace(&mut self.scope, Rc::new(scope));
         if has_object && kind != ScopeKind::With {
-            self.initialize_with(Name::EVAL_VARIABLES, |dst| Op::NewVariables { dst });
+            self.initialize_with(Name::EVAL_VARIABLES, |dst| Op::LoadUndefined { dst });
         }
         Entered { outer, first_register }
     }

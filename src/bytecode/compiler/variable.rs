@@ -7,7 +7,7 @@
 use super::Compiler;
 use super::function::ThisState;
 use super::scope::{Binding, Home, StaticScope};
-use crate::bytecode::{FunctionKind, Op, Reg, ThrownError};
+use crate::bytecode::{FunctionKind, Op, Reg, Span, ThrownError};
 use crate::syntax::Name;
 use crate::syntax::scope::{ScopeKind, VariableKind};
 
@@ -121,11 +121,15 @@ impl Compiler<'_> {
     /// next register holds the `this` for a call.
     pub(super) fn find_base(&mut self, name: Name) -> Reg {
         let base = self.code.temporaries(2);
-        self.emit(Op::Clear { regs: crate::bytecode::Span { first: base, count: 2 } });
+        self.emit(Op::Clear { regs: Span { first: base, count: 2 } });
         let constant = self.name_constant(name);
         for access in self.objects_before(name) {
-            let object = self.read(access);
-            self.emit(Op::FindBinding { is_with: access.name == Name::WITH, base, object, name: constant });
+            let (object, is_with, next) = (self.read(access), access.name == Name::WITH, self.code.label());
+            if !is_with {
+                self.code.branch(next, |target| Op::JumpUndefined { when: true, src: object, target });
+            }
+            self.emit(Op::FindBinding { is_with, base, object, name: constant });
+            self.code.bind(next);
             self.code.free_from(base.plus(2));
         }
         base
@@ -307,8 +311,15 @@ impl Compiler<'_> {
         }
     }
 
-    /// A temporary with the object that holds the variables of sloppy eval code in a function.
+    /// A temporary with the object that holds the variables of sloppy eval code in a function. It is made only
+    /// now, since most eval code declares nothing, and then no name need be looked for in it.
     pub(super) fn eval_variables(&mut self) -> Reg {
-        self.read_name(Name::EVAL_VARIABLES)
+        let (access, end) = (self.resolve(Name::EVAL_VARIABLES), self.code.label());
+        let dst = self.read(access);
+        self.code.branch(end, |target| Op::JumpUndefined { when: false, src: dst, target });
+        self.emit(Op::NewVariables { dst });
+        self.write(access, false, dst);
+        self.code.bind(end);
+        dst
     }
 }

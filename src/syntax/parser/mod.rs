@@ -49,7 +49,7 @@ impl Context {
     const RETURN: Context = Context(1 << 10);
     const BREAK: Context = Context(1 << 11);
     const CONTINUE: Context = Context(1 << 12);
-    /// Outside every function of a module.
+    /// Outside every function of a module, or of a line in the REPL.
     const MODULE_LEVEL: Context = Context(1 << 13);
     /// A declaration whose names are exported.
     const EXPORT: Context = Context(1 << 14);
@@ -91,6 +91,8 @@ pub struct EvalContext<'a> {
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     Script,
+    /// A script that may use `await`, as in the REPL.
+    Line,
     Module,
     Eval(EvalContext<'a>),
     /// The statements of a function that has these parameters, as in a CommonJS module.
@@ -171,6 +173,7 @@ impl<'a> Parser<'a> {
         let kind;
         (kind, self.context) = match goal {
             Goal::Script | Goal::DynamicFunction { .. } => (ScopeKind::Script, Context::NONE),
+            Goal::Line => (ScopeKind::Script, Context::AWAIT | Context::MODULE_LEVEL),
             Goal::Module => (ScopeKind::Module, Context::STRICT | Context::AWAIT | Context::MODULE_LEVEL),
             Goal::Eval(eval) => (ScopeKind::Eval, eval.context),
             Goal::FunctionBody(_) => (ScopeKind::Function, Context::RETURN | Context::NEW_TARGET),

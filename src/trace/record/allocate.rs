@@ -130,12 +130,14 @@ impl Recorder<'_> {
 
     /// A constant literal that holds primitives only.
     pub(super) fn record_literal(&mut self, dst: Reg, id: ConstantId) -> Option<()> {
-        let (keys, items) = match &self.place.context.code.get().body().bytecode.constants[id as usize] {
+        let code = self.place.context.code.get();
+        let (keys, items) = match &code.body().bytecode.constants[id as usize] {
             Constant::Array(items) => (None, items),
             Constant::Object { keys, values } => (Some(*keys), values),
             _ => return None,
         };
-        let mut primitive = |item| self.vm.primitive_constant(item).present().map(|value| self.constant(value));
+        let mut primitive =
+            |item| self.vm.primitive_constant(item, &code.info.source).present().map(|value| self.constant(value));
         let values: Vec<Operand> =
             items.iter().take(MAX_INLINE_ELEMENTS + 1).map(&mut primitive).collect::<Option<_>>()?;
         let literal = match keys {
