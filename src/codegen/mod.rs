@@ -25,6 +25,7 @@ mod lower;
 mod machine;
 pub mod opt;
 mod regalloc;
+mod vector;
 mod verify;
 pub mod x64;
 

@@ -28,7 +28,7 @@ pub struct Memory {
     /// The first two are young cells and the others old, by their top bytes.
     pub cells: [u64; 4],
     pub frame: [u64; FRAME_WORDS],
-    heap: [u64; 512],
+    pub heap: [u64; 2048],
 }
 
 #[repr(C)]

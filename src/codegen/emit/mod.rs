@@ -11,6 +11,7 @@ mod integer;
 mod operands;
 mod routines;
 mod unit;
+mod vector;
 
 pub use routines::Routines;
 pub use unit::{Emitter, Inputs, Mark};

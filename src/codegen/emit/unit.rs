@@ -9,7 +9,7 @@ use crate::codegen::machine::{SCRATCH, frame_bytes};
 use crate::codegen::regalloc::{Allocator, Move, Sequencer};
 use crate::codegen::x64::{Alu, Assembler, Encoding, Features, Gpr, Label, Size, Target};
 
-const LOOP_ALIGNMENT: u8 = 32;
+pub(super) const LOOP_ALIGNMENT: u8 = 32;
 
 pub struct Inputs<'a> {
     pub graph: &'a Graph,
@@ -182,6 +182,7 @@ impl Emission<'_> {
             Op::Alloc(bytes) => self.emit_alloc(bytes),
             Op::Barrier => self.emit_barrier(),
             Op::Keep => {}
+            Op::Vector(kernel) => self.emit_vector_loop(self.graph.kernel(kernel)),
             Op::Call(helper) => self.emit_call(helper),
             Op::CallTrace(offset) => self.emit_call_trace(offset),
             Op::Guard(..) | Op::Tick(_) | Op::Exit(_) => self.emit_guard(op),

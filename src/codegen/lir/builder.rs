@@ -1,10 +1,12 @@
 //! Emits instructions through the forward filters.
 
+use std::rc::Rc;
+
 use super::graph::{BlockData, Span};
 use super::knowledge::{Fact, Knowledge, hash, hash_address};
 use super::{
-    Access, Address, Alias, Block, Boxing, Class, Cond, Effects, Exit, FloatCond, Graph, Helper, Kind, Mem, Op, Range,
-    Table, Type, Val, Vals, fold,
+    Access, Address, Alias, Block, Boxing, Class, Cond, Effects, Exit, FloatCond, Graph, Helper, Kernel, KernelId,
+    Kind, Mem, Op, Range, Table, Type, Val, Vals, fold,
 };
 
 /// Which forward filters run.
@@ -83,8 +85,18 @@ impl Builder {
         std::mem::take(&mut self.graph)
     }
 
+    /// The same, but keeps the buffers of a graph that is no longer needed.
+    pub fn exchange_graph(&mut self, spent: Graph) -> Graph {
+        std::mem::replace(&mut self.graph, spent)
+    }
+
     pub fn boxing(&self) -> Boxing {
         self.boxing
+    }
+
+    /// Gives the filters that ran until now.
+    pub fn replace_filters(&mut self, filters: Filters) -> Filters {
+        std::mem::replace(&mut self.filters, filters)
     }
 
     /// The index that the next instruction will have.
@@ -122,6 +134,18 @@ impl Builder {
     /// Whether a condition is true, if that is known here.
     pub fn known_truth(&self, cond: Val) -> Option<bool> {
         Range::decide(Cond::Ne, self.range(cond), Range::only(0))
+    }
+
+    /// Whether a value's block is among those that the open block inherits from.
+    pub fn is_available(&self, val: Val) -> bool {
+        self.known.is_available(val)
+    }
+
+    /// Whether an `Add`, `Sub` or `Mul` is known here not to wrap.
+    pub fn is_exact(&self, val: Val) -> bool {
+        let (op, a, b) = self.parts(val);
+        let exact = Range::arithmetic(&op, self.range(a), self.range(b));
+        exact.is_some_and(|exact| exact.within(Range::full(self.ty(val)))) || self.cannot_overflow(&op, &[a, b])
     }
 
     /// An available instruction that computes exactly this.
@@ -179,6 +203,15 @@ impl Builder {
         let params = self.open_block(block, dominator);
         self.known.forget_memory(params.start);
         params
+    }
+
+    /// The nearest block that two started blocks both inherit from.
+    pub fn common_ancestor(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.graph.span(a).start > self.graph.span(b).start { &mut a } else { &mut b };
+            *later = self.known.parent(*later);
+        }
+        a
     }
 
     fn add_block(&mut self, params: &[Type], is_join: bool) -> Block {
@@ -243,6 +276,11 @@ impl Builder {
     /// The last target is the default.
     pub fn new_table(&mut self, targets: &[Block]) -> Table {
         Table(Span::append(&mut self.graph.targets, targets))
+    }
+
+    pub fn new_kernel(&mut self, kernel: Rc<Kernel>) -> KernelId {
+        self.graph.kernels.push(kernel);
+        KernelId(self.graph.kernels.len() as u32 - 1)
     }
 
     /// An exit, which several guards may share. Its values are `I64`s.
@@ -433,7 +471,7 @@ impl Builder {
                 Class::Terminator => self.terminate(op, args),
                 _ => {
                     let val = self.append(op, ty, args);
-                    if op.does_anything() {
+                    if op.does_anything() || matches!(op, Op::Vector(_)) {
                         self.known.forget_memory(val);
                     } else if let Op::Call(Helper { effects: Effects::Writes(_), .. }) = op {
                         self.known.note_write(val);
@@ -457,12 +495,17 @@ impl Builder {
                 self.narrow_range(a, test, self.range(b));
                 self.narrow_range(b, test.swapped(), self.range(a));
             }
-            (Op::Is(kind), &[value]) => {
-                let fact = self.known.fact(value);
-                let forms = fact.forms & if truth { kind.forms() } else { !kind.forms() };
-                self.known.learn(value, Fact { forms, ..fact });
-            }
+            (Op::Is(kind), &[value]) => self.assume_kind(value, kind, truth),
             _ => {}
+        }
+    }
+
+    /// Tells the filters whether a boxed value has a kind from here on, without checking it. A replay forgets this.
+    pub fn assume_kind(&mut self, value: Val, kind: Kind, truth: bool) {
+        if self.filters.facts {
+            let fact = self.known.fact(value);
+            let forms = fact.forms & if truth { kind.forms() } else { !kind.forms() };
+            self.known.learn(value, Fact { forms, ..fact });
         }
     }
 

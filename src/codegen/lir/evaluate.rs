@@ -1,6 +1,6 @@
 //! Runs a graph directly. It is the reference against which the passes and the machine code are tested.
 
-use super::{Address, Block, Graph, Helper, Kind, Layout, Mem, Op, Type, Val, fold};
+use super::{Address, Block, Graph, Helper, Kernel, Kind, Layout, Mem, Op, Type, Val, fold};
 
 /// How a run ended.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -87,6 +87,7 @@ impl Machine<'_> {
                 }
                 (Op::Call(helper), _) => call(helper, args),
                 (Op::CallTrace(offset), _) => (self.call_trace)(args[0], self.frame.wrapping_offset(*offset as isize)),
+                (Op::Vector(kernel), _) => self.run_kernel(graph.kernel(*kernel), args),
                 (Op::StackBelow, _) => u64::from(((&raw const op).addr() as u64) < args[0]),
                 _ => {
                     let ty = graph.args(val).first().map_or(Type::Void, |&arg| graph.ty(arg));
@@ -96,6 +97,32 @@ impl Machine<'_> {
                 }
             }
         }
+    }
+
+    /// Runs a kernel one index at a time, and so stops just at the first index that fails a guard.
+    ///
+    /// # Safety
+    /// Its accesses must be valid.
+    unsafe fn run_kernel(&mut self, kernel: &Kernel, operands: &[u64]) -> u64 {
+        let graph = &kernel.body;
+        let mut values: Vec<u64> = graph.vals().iter().map(|val| graph.constant(val).unwrap_or(0)).collect();
+        kernel.inputs().zip(&operands[2..]).for_each(|(input, &bits)| values[input.index()] = bits);
+        let (mut index, mut total) = (operands[0], kernel.reduction.map_or(0, |reduction| reduction.identity()));
+        while index < operands[1] {
+            values[kernel.index().index()] = index;
+            for val in graph.body(Block::ENTRY) {
+                let args: Vec<u64> = graph.args(val).iter().map(|arg| values[arg.index()]).collect();
+                match (*graph.op(val), kernel.reduction) {
+                    (Op::Input, _) => {}
+                    (Op::Guard(expected, _), _) if (args[0] != 0) != expected => return index | (total as u64) << 32,
+                    (Op::Return, Some(reduction)) => total = reduction.apply(total, args[0] as i32),
+                    // SAFETY: as required.
+                    _ => values[val.index()] = unsafe { self.execute(graph, val, &args) },
+                }
+            }
+            index += 1;
+        }
+        index | (total as u64) << 32
     }
 
     /// # Safety

@@ -1,6 +1,8 @@
 //! The arrays that hold a graph, and the indices into them.
 
-use super::{Op, Type};
+use std::rc::Rc;
+
+use super::{Kernel, Op, Type};
 
 macro_rules! index_types {
     ($($(#[$doc:meta])* $name:ident;)*) => {$(
@@ -24,6 +26,8 @@ index_types! {
     Block;
     /// A way out of compiled code: a client's id and a snapshot of `I64` values.
     Exit;
+    /// The body of a vector loop.
+    KernelId;
 }
 
 impl Val {
@@ -123,6 +127,7 @@ pub struct Graph {
     pub(super) blocks: Vec<BlockData>,
     pub(super) types: Vec<Type>,
     pub(super) targets: Vec<Block>,
+    pub(super) kernels: Vec<Rc<Kernel>>,
 }
 
 impl Graph {
@@ -237,6 +242,10 @@ impl Graph {
         table.0.of(&self.targets)
     }
 
+    pub fn kernel(&self, id: KernelId) -> &Rc<Kernel> {
+        &self.kernels[id.index()]
+    }
+
     pub fn exit_count(&self) -> usize {
         self.exits.len()
     }
@@ -259,6 +268,7 @@ impl Graph {
         self.blocks.clear();
         self.types.clear();
         self.targets.clear();
+        self.kernels.clear();
         self.insts.reserve(TYPICAL_SIZE);
         self.sources.reserve(TYPICAL_SIZE);
         self.lists.reserve(TYPICAL_SIZE);

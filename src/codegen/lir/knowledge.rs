@@ -152,6 +152,15 @@ impl Knowledge {
         self.path[kept..].reverse();
     }
 
+    pub fn parent(&self, block: Block) -> Block {
+        self.scopes[block.index()].parent
+    }
+
+    #[inline]
+    pub fn is_available(&self, val: Val) -> bool {
+        self.scopes[self.entries[val.index()].block.index()].on_path
+    }
+
     fn current(&self) -> Block {
         self.path.last().copied().unwrap_or(Block::ENTRY)
     }

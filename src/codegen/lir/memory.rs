@@ -111,15 +111,16 @@ impl Address {
         if unindexed && self.access.disp != other.access.disp {
             return false;
         }
-        let mut distance = 0;
-        if self.base != other.base {
+        let ((base, offset), (other_base, other_offset)) = (self.anchor(graph), other.anchor(graph));
+        let mut distance = other_offset.wrapping_sub(offset);
+        if base != other_base {
             // No value that was computed before an allocation points into it.
-            let (newer, older) = (self.base.max(other.base), self.base.min(other.base));
+            let (newer, older) = (base.max(other_base), base.min(other_base));
             let is_fresh = |val| matches!(graph.op(val), Op::Alloc(_));
             if is_fresh(newer) || (is_fresh(older) && graph.op(newer).is_floating()) {
                 return false;
             }
-            let (Some(a), Some(b)) = (graph.int_constant(self.base), graph.int_constant(other.base)) else {
+            let (Some(a), Some(b)) = (graph.int_constant(base), graph.int_constant(other_base)) else {
                 return true;
             };
             distance = b.wrapping_sub(a);
@@ -130,6 +131,16 @@ impl Address {
         }
         distance = distance.wrapping_add(other_start).wrapping_sub(start);
         -i64::from(other.access.mem.size()) < distance && distance < i64::from(self.access.mem.size())
+    }
+
+    /// The allocation that the base is a constant distance into, and that distance; or else the base itself.
+    pub fn anchor(&self, graph: &Graph) -> (Val, i64) {
+        if let (Op::Add, &[cell, offset]) = (graph.op(self.base), graph.args(self.base))
+            && let (Op::Alloc(_), Some(offset)) = (graph.op(cell), graph.int_constant(offset))
+        {
+            return (cell, offset);
+        }
+        (self.base, 0)
     }
 
     /// The offset from the base, as a variable index and a number of bytes.
@@ -207,7 +218,7 @@ impl Graph {
                 access.alias == alias && self.address(val).is_some_and(|stored| stored.may_overlap(address, self))
             }
             Op::Call(Helper { effects: Effects::Writes(classes), .. }) => classes.contains(&alias),
-            op => op.does_anything(),
+            op => op.does_anything() || matches!(op, Op::Vector(_)),
         }
     }
 }

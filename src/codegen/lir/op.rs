@@ -1,6 +1,6 @@
 //! The table of operations.
 
-use super::{Access, Block, Effects, Exit, Helper, Kind, Table};
+use super::{Access, Block, Effects, Exit, Helper, KernelId, Kind, Table};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Type {
@@ -280,6 +280,8 @@ operations! {
         Call[&'static Helper] "call" Effect (Own) -> Own;
         /// Calls a function entry with `Frame` advanced by this many bytes. It may do anything.
         CallTrace[i32] "call_trace" Effect (I64) -> I64;
+        /// `vector start, end, inputs...`: runs a [`Kernel`](super::Kernel).
+        Vector[KernelId] "vector" Effect (Own) -> I64;
         /// Takes the exit unless the condition is as expected.
         Guard[bool, Exit] "guard" Effect (I32) -> Void;
         /// Decrements the `u32` at an address, and takes the exit if that leaves zero.

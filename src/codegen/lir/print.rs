@@ -98,6 +98,7 @@ impl<'a> Printer<'a> {
             Op::Alloc(bytes) => write!(out, ".{bytes}")?,
             Op::Call(helper) => write!(out, ".{}", helper.name)?,
             Op::CallTrace(offset) => write!(out, ".{offset}")?,
+            Op::Vector(kernel) => write!(out, ".{}", self.graph.kernel(kernel).lanes())?,
             Op::Guard(expected, _) => write!(out, ".{expected}")?,
             Op::Jump(target) if args.is_empty() => return write!(out, " {}", self.block_name(target)),
             Op::Jump(target) => return write!(out, " {}({})", self.block_name(target), self.list(args)),
@@ -139,7 +140,12 @@ impl Display for Graph {
         let printer = Printer::new(self);
         for &block in &printer.order {
             writeln!(f, "{}", printer.header(block))?;
-            self.body(block).try_for_each(|val| writeln!(f, "  {}", printer.inst(val)))?;
+            for val in self.body(block) {
+                writeln!(f, "  {}", printer.inst(val))?;
+                if let Op::Vector(kernel) = *self.op(val) {
+                    self.kernel(kernel).body.to_string().lines().try_for_each(|line| writeln!(f, "    ; {line}"))?;
+                }
+            }
         }
         Ok(())
     }

@@ -73,6 +73,9 @@ impl Replay {
         if let Some(exit) = op.exit() {
             op = op.with_exit(self.exit(builder, source, exit));
         }
+        if let Op::Vector(kernel) = op {
+            op = Op::Vector(builder.new_kernel(source.kernel(kernel).clone()));
+        }
         builder.set_source(source.source(original));
         let operands = self.vals(builder, source, source.args(original));
         let copy = builder.emit(op, operands);

@@ -28,6 +28,9 @@ impl Graph {
                 let integers = helper.params.iter().filter(|ty| ty.is_int()).count();
                 types == [target, helper.params].concat() && integers <= 6 && helper.params.len() - integers <= 2
             }
+            (Op::Vector(kernel), [Type::I32, Type::I32, inputs @ ..]) => {
+                inputs.len() == self.kernel(kernel).inputs().count() && inputs.iter().all(|&ty| ty == Type::I64)
+            }
             (Op::Jump(target), _) => types == self.param_types(target),
             (Op::Branch(then, otherwise), [Type::I32]) => {
                 then != otherwise && !self.is_join(then) && !self.is_join(otherwise)

@@ -44,7 +44,10 @@ impl Usage {
             for val in graph.span(block).iter().rev() {
                 let op = graph.op(val);
                 let class = op.class();
-                let writes = matches!(op, Op::Store(_) | Op::Tick(_) | Op::Call(_) | Op::CallTrace(_) | Op::Alloc(_));
+                let writes = matches!(
+                    op,
+                    Op::Store(_) | Op::Tick(_) | Op::Call(_) | Op::CallTrace(_) | Op::Alloc(_) | Op::Vector(_)
+                );
                 epoch += u32::from(writes || class == Class::Terminator);
                 self.entries[val.index()].epoch = epoch;
                 self.entries[val.index()].block = block;
@@ -73,6 +76,11 @@ impl Usage {
     /// Whether an instruction gets code although nothing uses it, because the filter is off.
     pub fn is_kept(&self, val: Val) -> bool {
         self.keeps_dead_code && self.uses(val) == 1
+    }
+
+    #[inline]
+    pub fn block(&self, val: Val) -> Block {
+        self.entries[val.index()].block
     }
 
     #[inline]

@@ -7,6 +7,6 @@ mod mir;
 mod select;
 
 pub use condition::size_of;
-pub use dead::Usage;
+pub use dead::{Usage, strip_box};
 pub use mir::{Held, Hint, MInst, MOp, Mir, Mode, Need, Operand, Run, Test};
 pub use select::Selector;

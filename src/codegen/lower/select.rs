@@ -245,6 +245,14 @@ impl Selection<'_> {
                 self.any_or_load(args[0], 1);
                 (self.inst.clobbers, self.inst.natural) = (Regs::ALL, Loc::gpr(Gpr::Rax));
             }
+            Op::Vector(kernel) => {
+                let kernel = self.graph.kernel(kernel);
+                args[..2].iter().for_each(|&bound| self.any(bound));
+                for (input, &arg) in kernel.inputs().zip(&args[2..]) {
+                    if kernel.is_base(input) { self.register(arg) } else { self.any(arg) }
+                }
+                self.inst.clobbers = Regs::VECTOR;
+            }
             Op::Return => self.any_in(args[0], Loc::gpr(Gpr::Rax)),
             Op::TailJump => self.any_or_load(args[0], 1),
             Op::Jump(target) => {

@@ -33,10 +33,12 @@ mod encode;
 mod features;
 mod integer;
 mod operand;
+mod packed;
 mod vector;
 
 pub use assembler::Assembler;
 pub use features::Features;
 pub use integer::{Alu, BitScan, Extend, Shift, Unary};
 pub use operand::{Addr, Cc, Data, Gpr, Label, Rm, Size, Target, Xmm};
+pub use packed::Packed;
 pub use vector::{Encoding, FromGpr, ToGpr, VectorBinary, VectorBinaryImm, VectorStore, VectorUnary, VectorUnaryImm};
