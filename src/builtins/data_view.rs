@@ -2,13 +2,17 @@
 
 use super::array_buffer::attached;
 use crate::runtime::{
-    Args, ArrayBuffer, Builtin, ElementType, Intrinsic, JsResult, Member, NativeSpec, Object, Span, Throw, Value, Vm,
+    Args, ArrayBuffer, Builtin, ElementType, Inline, Intrinsic, JsResult, Member, NativeSpec, Object, Span, Throw,
+    Typed, TypedView, Value, Vm,
 };
 use crate::{class, error, throw, traced};
 
 traced! {
     #[derive(Clone, Copy)]
+    #[repr(C)]
     pub struct DataViewData {
+        /// For traces, which find this and the buffer where a typed array has its view and its owner.
+        pub fixed: TypedView,
         pub buffer: ArrayBuffer,
         pub offset: usize,
         /// `None` follows the length of a resizable buffer.
@@ -29,8 +33,18 @@ macro_rules! prototype {
             Member::getter("get byteLength", |vm, args| Ok(this_view(vm, args)?.checked_span(vm)?.len().into())),
             Member::getter("get byteOffset", byte_offset),
             $(
-                Member::method(concat!("get", stringify!($element)), 1, |vm, args| get(vm, args, ElementType::$element)),
-                Member::method(concat!("set", stringify!($element)), 2, |vm, args| set(vm, args, ElementType::$element)),
+                Member::typed(
+                    concat!("get", stringify!($element)),
+                    1,
+                    |vm, args| get(vm, args, ElementType::$element),
+                    Typed::Inline(Inline::DataViewGet(ElementType::$element)),
+                ),
+                Member::typed(
+                    concat!("set", stringify!($element)),
+                    2,
+                    |vm, args| set(vm, args, ElementType::$element),
+                    Typed::Inline(Inline::DataViewSet(ElementType::$element)),
+                ),
             )*
             Member::tag("DataView"),
         ])
@@ -78,7 +92,8 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
     // Finding the prototype may have run a script.
     let available = attached(vm, buffer)?.len();
     check(vm, available, offset, len)?;
-    Ok(Object::new(vm, Some(prototype), DataViewData { buffer, offset, len }).into())
+    Ok(Object::new(vm, Some(prototype), DataViewData { fixed: buffer.fixed_bytes(offset, len), buffer, offset, len })
+        .into())
 }
 
 fn byte_offset(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -56,7 +56,12 @@ pub static MATH: Builtin = Builtin::object(&[
     Member::typed("max", 2, |vm, args| extreme(vm, args, true), Typed::Inline(Inline::MathMax)),
     Member::typed("min", 2, |vm, args| extreme(vm, args, false), Typed::Inline(Inline::MathMin)),
     binary!("pow", number::power),
-    Member::method("random", 0, |vm, _| Ok(Value::computed(vm.state::<Random>().next()))),
+    Member::typed(
+        "random",
+        0,
+        |vm, _| Ok(Value::computed(vm.state::<Random>().draw())),
+        Typed::Inline(Inline::MathRandom),
+    ),
     unary!("round", number::round, Value::number, Typed::Inline(Inline::MathRound)),
     unary!("sign", sign, Value::number, Typed::Unary(sign)),
     unary!("sin", libm::sin),
@@ -147,7 +152,7 @@ fn norm(sides: &[f64]) -> f64 {
 
 traced! {
     /// The state of xoroshiro128+, by Blackman and Vigna.
-    struct Random {
+    pub struct Random {
         words: [u64; 2],
     }
 }
@@ -160,7 +165,8 @@ impl Default for Random {
 }
 
 impl Random {
-    fn next(&mut self) -> f64 {
+    #[inline]
+    pub fn draw(&mut self) -> f64 {
         let [a, b] = self.words;
         let mixed = a ^ b;
         self.words = [a.rotate_left(24) ^ mixed ^ (mixed << 16), mixed.rotate_left(37)];

@@ -18,7 +18,7 @@ pub mod hosted;
 mod iterator;
 pub mod json;
 mod locale;
-mod math;
+pub mod math;
 mod number;
 mod object;
 mod promise;

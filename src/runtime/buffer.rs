@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Assumption, CellKind, Intrinsic, JsResult, Object, Value, Vm};
+use super::{Assumption, CellKind, Intrinsic, JsResult, Object, TypedView, Value, Vm};
 use crate::heap::{GRANULE, Header, RawCell, Trace, Tracer};
 use crate::{class, error, throw, traced};
 
@@ -121,6 +121,7 @@ impl BufferData {
 
 /// An ArrayBuffer or a SharedArrayBuffer.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(transparent)]
 pub struct ArrayBuffer(Object);
 
 impl Trace for ArrayBuffer {
@@ -171,6 +172,15 @@ impl ArrayBuffer {
         (offset <= end && end <= span.len).then(|| span.clip(offset..end))
     }
 
+    /// What traces may access directly for a window: nothing, if the buffer can be resized.
+    pub fn fixed_bytes(self, offset: usize, len: Option<usize>) -> TypedView {
+        let span = self.window(offset, len).filter(|_| self.max_len().is_none());
+        span.map_or(TypedView { data: 0, len: 0 }, |span| TypedView {
+            data: span.data,
+            len: span.len.min(i32::MAX as usize),
+        })
+    }
+
     /// The most that a resizable buffer may grow to.
     #[inline]
     pub fn max_len(self) -> Option<u64> {
@@ -198,6 +208,7 @@ impl ArrayBuffer {
 
     /// DetachArrayBuffer. Gives what the buffer held, so that another may take it over.
     pub fn detach(self, vm: &mut Vm) -> BufferData {
+        self.0.header().add(Object::DETACHED);
         vm.no_detached_buffers = false;
         vm.break_assumption(Assumption::NoDetachedBuffers);
         self.with(|data| BufferData { bytes: data.bytes.take(), ..*data })

@@ -5,7 +5,8 @@
 use std::cell::Cell;
 
 use super::{
-    Args, Attrs, CellKind, Code, Intrinsic, JsResult, Object, Payload, Property, Realm, Root, Shape, Value, Vm,
+    Args, Attrs, CellKind, Code, ElementType, Intrinsic, JsResult, Object, Payload, Property, Realm, Root, Shape,
+    Value, Vm,
 };
 use crate::bytecode::FunctionKind;
 use crate::heap::Gc;
@@ -63,6 +64,7 @@ pub enum Inline {
     MathImul,
     MathMax,
     MathMin,
+    MathRandom,
     MathRound,
     MathSqrt,
     MathTrunc,
@@ -77,6 +79,8 @@ pub enum Inline {
     FunctionCall,
     FunctionHasInstance,
     TypedArrayLength,
+    DataViewGet(ElementType),
+    DataViewSet(ElementType),
 }
 
 impl NativeSpec {

@@ -32,6 +32,8 @@ impl Object {
     pub const PROTOTYPE: u8 = 8;
     pub const BUILTIN: u8 = 16;
     pub const IMMUTABLE_PROTOTYPE: u8 = 32;
+    /// An array buffer that has lost its bytes.
+    pub const DETACHED: u8 = 128;
 
     pub const SLOTS_OFFSET: i32 = std::mem::offset_of!(ObjectCell, slots) as i32;
     pub const ELEMENTS_OFFSET: i32 = std::mem::offset_of!(ObjectCell, elements) as i32;

@@ -212,6 +212,11 @@ impl TypedArray {
         self.with(|data| data.offset)
     }
 
+    #[inline(always)]
+    pub fn is_detached(self) -> bool {
+        self.with(|data| data.owner).as_cell().is_some_and(|owner| owner.has(Object::DETACHED))
+    }
+
     pub fn tracks_length(self) -> bool {
         self.with(|data| data.len.is_none())
     }

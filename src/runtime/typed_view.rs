@@ -1,6 +1,6 @@
 //! The part of a typed array that the interpreter and traces access directly.
 
-use super::{CellKind, Object, Value, Vm};
+use super::{CellKind, Object, TypedArray, Value, Vm};
 use crate::number;
 
 /// A typed array's header holds this in `aux`, plus [`TypedView::VARIABLE`].
@@ -43,12 +43,16 @@ pub struct TypedView {
     pub len: usize,
 }
 
+crate::untraced!(TypedView);
+
 impl TypedView {
     /// The buffer can be resized, so `data` and `len` may be out of date. Otherwise they hold for the array's whole
-    /// life, as long as `Vm::no_detached_buffers` does.
+    /// life, unless its buffer is detached.
     pub const VARIABLE: u8 = 16;
     pub const DATA_OFFSET: i32 = Object::PAYLOAD_OFFSET + std::mem::offset_of!(TypedView, data) as i32;
     pub const LEN_OFFSET: i32 = Object::PAYLOAD_OFFSET + std::mem::offset_of!(TypedView, len) as i32;
+    /// The view is followed by its owner: a cell whose header has [`Object::DETACHED`] once the elements are gone.
+    pub const OWNER_OFFSET: i32 = Object::PAYLOAD_OFFSET + size_of::<TypedView>() as i32;
 
     /// The element, unless it is out of range or a BigInt.
     #[inline(always)]
@@ -100,8 +104,9 @@ impl Object {
     #[inline(always)]
     pub fn fixed_typed_view(self, vm: &Vm) -> Option<(ElementType, TypedView)> {
         let aux = self.header().aux.get();
+        let is_attached = || vm.no_detached_buffers || TypedArray::of(self).is_some_and(|array| !array.is_detached());
         // SAFETY: such an object's payload starts with a view, and without the flag its `aux` is an element type.
-        (self.kind() == CellKind::TypedArray && aux < TypedView::VARIABLE && vm.no_detached_buffers)
+        (self.kind() == CellKind::TypedArray && aux < TypedView::VARIABLE && is_attached())
             .then(|| unsafe { (std::mem::transmute::<u8, ElementType>(aux), *self.payload_ptr()) })
     }
 }

@@ -5,6 +5,7 @@
 use super::layout::{CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, LENGTH, STRING, TABLE};
 use super::report::Phase;
 use crate::builtins::collection::{MapData, can_be_held_weakly};
+use crate::builtins::math::Random;
 use crate::bytecode::{BinaryOp, Op};
 use crate::codegen::lir::Type::{F64, I32, I64, Void};
 use crate::codegen::lir::{Effects, Helper};
@@ -244,6 +245,21 @@ helpers! {
         let table = collection.entries.table();
         let may_throw = table.is_huge() || table.is_weak() && !can_be_held_weakly(key);
         (!may_throw && collection.insert(vm, key, value).is_ok()).into()
+    }
+
+    RANDOM: Effects::Writes(&[]), (I64) -> F64
+    fn random(state: &mut Random) -> f64 {
+        state.draw()
+    }
+
+    F32_FROM_BITS: Effects::Pure, (I32) -> F64
+    fn f32_from_bits(bits: u32) -> f64 {
+        f32::from_bits(bits).into()
+    }
+
+    F32_TO_BITS: Effects::Pure, (F64) -> I32
+    fn f32_to_bits(number: f64) -> u32 {
+        (number as f32).to_bits()
     }
 
     CLAMP_TO_BYTE: Effects::Pure, (F64) -> I32

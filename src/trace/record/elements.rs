@@ -31,7 +31,7 @@ pub(super) fn kinds(cell: CellKind, aux: u8) -> i64 {
     cell as i64 | i64::from(aux) << 8
 }
 
-fn memory_of(element: ElementType) -> Mem {
+pub(super) fn memory_of(element: ElementType) -> Mem {
     match element {
         ElementType::Int8 => Mem::I8,
         ElementType::Uint8 | ElementType::Uint8Clamped => Mem::U8,
@@ -49,8 +49,8 @@ impl Recorder<'_> {
         if element.is_bigint() || element == ElementType::Float16 {
             return None;
         }
-        self.assume(Assumption::NoDetachedBuffers);
         if self.is_constant(array) {
+            self.guard_attached(array.val);
             return Some(View {
                 element,
                 data: self.b.u64(view.data as u64),
@@ -61,6 +61,7 @@ impl Recorder<'_> {
         self.guard_is(Kind::Cell, array.val, "another kind of array");
         let found = self.b.load(Mem::U16, Alias::IMMUTABLE, array.val, KIND);
         self.guard_imm(Cond::Eq, found, kinds(CellKind::TypedArray, element as u8), "another kind of array");
+        self.guard_attached(array.val);
         let data = self.b.load(Mem::I64, Alias::IMMUTABLE, array.val, TypedView::DATA_OFFSET);
         let length = self.b.load(Mem::U31, Alias::IMMUTABLE, array.val, TypedView::LEN_OFFSET);
         Some(View { element, data, length, seen_length: view.len })

@@ -7,6 +7,7 @@
 
 mod allocate;
 mod arguments;
+mod binary;
 mod calls;
 mod collections;
 mod compare;

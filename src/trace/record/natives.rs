@@ -3,6 +3,7 @@
 use super::calls::Call;
 use super::numbers::Number;
 use super::{Operand, Recorder};
+use crate::builtins::math::Random;
 use crate::codegen::lir::{Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::number;
 use crate::runtime::{CellKind, Inline, Native, Seen, Storage, Typed, Value};
@@ -87,6 +88,15 @@ impl Recorder<'_> {
                 self.append(call.this, dense, value).map(|length| self.b.boxed(Kind::Int32, length))
             }
             Inline::ArrayPop => self.pop(call.this),
+            Inline::DataViewGet(element) => self.get_view_value(element, call),
+            Inline::DataViewSet(element) => self.set_view_value(element, call),
+            Inline::MathRandom => {
+                // A state never moves, and lasts as long as the VM.
+                let state: *mut Random = self.vm.state();
+                let state = self.address(state);
+                let number = self.b.call(&helpers::RANDOM, &[state]);
+                Some(self.boxed(Number::Double(number)))
+            }
             Inline::FunctionApply | Inline::FunctionCall | Inline::FunctionHasInstance | Inline::TypedArrayLength => {
                 None
             }
