@@ -20,7 +20,6 @@ const DIGIT_PAIRS: [[u8; 2]; 100] = {
 /// Room for the text of any number in radix 10.
 #[derive(Default)]
 pub struct Buffer {
-    /// ASCII throughout.
     bytes: [u8; 32],
     length: usize,
 }
@@ -28,8 +27,8 @@ pub struct Buffer {
 impl Buffer {
     #[inline]
     fn text(&self, range: std::ops::Range<usize>) -> &str {
-        debug_assert!(self.bytes.is_ascii());
-        // SAFETY: only ASCII is ever stored: `write_str` refuses anything else, and the rest are digits and signs.
+        debug_assert!(self.bytes[range.clone()].is_ascii());
+        // SAFETY: this module asks only for the text of a number that it has just written, which is ASCII.
         unsafe { str::from_utf8_unchecked(&self.bytes[range]) }
     }
 
@@ -52,7 +51,7 @@ impl Buffer {
 impl Write for Buffer {
     #[inline]
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let room = self.bytes.get_mut(self.length..self.length + text.len()).filter(|_| text.is_ascii());
+        let room = self.bytes.get_mut(self.length..self.length + text.len());
         room.ok_or(fmt::Error)?.copy_from_slice(text.as_bytes());
         self.length += text.len();
         Ok(())

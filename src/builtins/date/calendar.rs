@@ -43,7 +43,11 @@ pub enum Part {
 
 /// A time value taken apart. Months count from 0, and weekdays from Sunday.
 #[derive(Clone, Copy)]
-pub struct Civil([i32; 8]);
+pub struct Civil {
+    year: i32,
+    /// The other parts, in order.
+    rest: [u16; 7],
+}
 
 impl Civil {
     #[inline(always)]
@@ -58,24 +62,18 @@ impl Civil {
         let (year, month) = if month < 10 { (year, month + 2) } else { (year + 1, month - 10) };
         let year = year.wrapping_sub(YEARS_BEFORE_ZERO as u32);
         let (seconds, weekday) = (clock / 1000, (days + 3) % 7);
-        Civil(
-            [year, month, day, seconds / 3600, seconds / 60 % 60, seconds % 60, clock % 1000, weekday]
-                .map(|n| n as i32),
-        )
+        let rest = [month, day, seconds / 3600, seconds / 60 % 60, seconds % 60, clock % 1000, weekday];
+        Civil { year: year as i32, rest: rest.map(|part| part as u16) }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, part: Part) -> i32 {
+        if part == Part::Year { self.year } else { self.rest[part as usize - 1].into() }
     }
 
     /// The parts that [`make_date`] takes.
     pub fn parts(self) -> [f64; 7] {
-        std::array::from_fn(|part| self.0[part].into())
-    }
-}
-
-impl std::ops::Index<Part> for Civil {
-    type Output = i32;
-
-    #[inline(always)]
-    fn index(&self, part: Part) -> &i32 {
-        &self.0[part as usize]
+        std::array::from_fn(|part| if part == 0 { self.year.into() } else { self.rest[part - 1].into() })
     }
 }
 

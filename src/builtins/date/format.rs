@@ -36,13 +36,17 @@ impl Writer {
 
     /// `03:04:05`
     fn clock(&mut self, date: Civil) -> &mut Writer {
-        self.number(date[Part::Hour], 2).text(":").number(date[Part::Minute], 2).text(":").number(date[Part::Second], 2)
+        self.number(date.get(Part::Hour), 2)
+            .text(":")
+            .number(date.get(Part::Minute), 2)
+            .text(":")
+            .number(date.get(Part::Second), 2)
     }
 
     /// `Sun Jan 05 2020`
     pub fn date(&mut self, date: Civil) -> &mut Writer {
-        self.name(&WEEKDAYS, date[Part::Weekday]).text(" ").name(&MONTHS, date[Part::Month]).text(" ");
-        self.number(date[Part::Day], 2).text(" ").number(date[Part::Year], 4)
+        self.name(&WEEKDAYS, date.get(Part::Weekday)).text(" ").name(&MONTHS, date.get(Part::Month)).text(" ");
+        self.number(date.get(Part::Day), 2).text(" ").number(date.get(Part::Year), 4)
     }
 
     /// `03:04:05 GMT-0500 (Eastern Standard Time)`
@@ -54,18 +58,23 @@ impl Writer {
 
     /// `Sun, 05 Jan 2020 03:04:05 GMT`
     pub fn utc(&mut self, date: Civil) -> &mut Writer {
-        self.name(&WEEKDAYS, date[Part::Weekday]).text(", ").number(date[Part::Day], 2).text(" ");
-        self.name(&MONTHS, date[Part::Month]).text(" ").number(date[Part::Year], 4).text(" ").clock(date).text(" GMT")
+        self.name(&WEEKDAYS, date.get(Part::Weekday)).text(", ").number(date.get(Part::Day), 2).text(" ");
+        self.name(&MONTHS, date.get(Part::Month))
+            .text(" ")
+            .number(date.get(Part::Year), 4)
+            .text(" ")
+            .clock(date)
+            .text(" GMT")
     }
 
     /// `2020-01-05T03:04:05.000Z`
     pub fn iso(&mut self, date: Civil) -> &mut Writer {
-        match date[Part::Year] {
+        match date.get(Part::Year) {
             year @ ..0 => self.number(year, 6),
             year @ 0..10_000 => self.number(year, 4),
             year => self.text("+").number(year, 6),
         };
-        self.text("-").number(date[Part::Month] + 1, 2).text("-").number(date[Part::Day], 2);
-        self.text("T").clock(date).text(".").number(date[Part::Millisecond], 3).text("Z")
+        self.text("-").number(date.get(Part::Month) + 1, 2).text("-").number(date.get(Part::Day), 2);
+        self.text("T").clock(date).text(".").number(date.get(Part::Millisecond), 3).text("Z")
     }
 }

@@ -92,11 +92,11 @@ impl Format {
     fn date_text(&self, civil: Civil) -> String {
         let [weekday, year, month, day] = self.date;
         let is_named = month.is_some_and(|form| NAMES.contains(&form));
-        let weekday = spell(weekday, 0, WEEKDAYS[civil[Part::Weekday] as usize]);
+        let weekday = spell(weekday, 0, WEEKDAYS[civil.get(Part::Weekday) as usize]);
         // The year before 1 is 1 BC.
-        let year = spell(year, civil[Part::Year].max(1 - civil[Part::Year]), "");
-        let month = spell(month, civil[Part::Month] + 1, MONTHS[civil[Part::Month] as usize]);
-        let day = spell(day, civil[Part::Day], "");
+        let year = spell(year, civil.get(Part::Year).max(1 - civil.get(Part::Year)), "");
+        let month = spell(month, civil.get(Part::Month) + 1, MONTHS[civil.get(Part::Month) as usize]);
+        let day = spell(day, civil.get(Part::Day), "");
         let is_whole = !month.is_empty() && !day.is_empty();
         let date = match (is_named, is_whole) {
             (true, true) => join(&[&join(&[&month, &day], " "), &year], ", "),
@@ -110,7 +110,7 @@ impl Format {
     fn clock_text(&self, civil: Civil) -> String {
         let [hour, minute, second] = self.clock;
         let padded = |form: Form, pad: bool| if pad { form.and(Some("2-digit")) } else { form };
-        let (value, is_twelve) = match (self.cycle, civil[Part::Hour]) {
+        let (value, is_twelve) = match (self.cycle, civil.get(Part::Hour)) {
             ("h11", hour) => (hour % 12, true),
             ("h12", hour) => ((hour + 11) % 12 + 1, true),
             ("h24", 0) => (24, false),
@@ -119,10 +119,10 @@ impl Format {
         // Minutes and seconds are padded in company, whatever was asked.
         let in_company = self.clock.iter().flatten().count() > 1;
         let hours = spell(padded(hour, !is_twelve), value, "");
-        let minutes = spell(padded(minute.and(NUMERIC), in_company), civil[Part::Minute], "");
-        let seconds = spell(padded(second.and(NUMERIC), in_company), civil[Part::Second], "");
-        let fraction = &format!("{:03}", civil[Part::Millisecond])[..self.fraction.unwrap_or(0) as usize];
-        let half = if hour.is_none() || !is_twelve { "" } else { ["AM", "PM"][civil[Part::Hour] as usize / 12] };
+        let minutes = spell(padded(minute.and(NUMERIC), in_company), civil.get(Part::Minute), "");
+        let seconds = spell(padded(second.and(NUMERIC), in_company), civil.get(Part::Second), "");
+        let fraction = &format!("{:03}", civil.get(Part::Millisecond))[..self.fraction.unwrap_or(0) as usize];
+        let half = if hour.is_none() || !is_twelve { "" } else { ["AM", "PM"][civil.get(Part::Hour) as usize / 12] };
         join(&[&join(&[&join(&[&hours, &minutes, &seconds], ":"), fraction], "."), half], " ")
     }
 }

@@ -6,6 +6,7 @@ mod locale;
 mod parse;
 mod zone_names;
 
+use std::cell::OnceCell;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use calendar::{Civil, MAX_TIME, MS_PER_DAY, MS_PER_MINUTE, Part, clip, make_date};
@@ -17,7 +18,7 @@ use crate::runtime::{
     Args, Attrs, Builtin, Hint, Intrinsic, JsResult, JsString, Member, NativeSpec, TimeZone, Value, Vm, is_trimmed,
 };
 use crate::unicode::Units;
-use crate::{class, throw, traced};
+use crate::{class, throw, traced, untraced};
 
 const INVALID: &str = "Invalid Date";
 
@@ -25,9 +26,12 @@ traced! {
     pub struct DateData {
         /// A time value: whole milliseconds in range, or NaN.
         pub time: f64,
+        /// The local date, once a getter has needed it. The next getter is seldom far behind.
+        local: OnceCell<Civil>,
     }
 }
 
+untraced!(Civil);
 class!(DateData, "Date");
 
 #[derive(Clone, Copy, PartialEq)]
@@ -140,10 +144,15 @@ fn valid(time: f64) -> Option<i64> {
     (!time.is_nan()).then_some(time as i64)
 }
 
+#[inline]
+fn this_date(vm: &Vm, args: Args) -> Option<&DateData> {
+    args.this().as_object()?.data(vm)
+}
+
 /// The time of `this`, unless it is an invalid date.
 #[inline]
 fn this_time(vm: &mut Vm, args: Args) -> JsResult<Option<i64>> {
-    match args.this().as_object().and_then(|this| this.data::<DateData>(vm)) {
+    match this_date(vm, args) {
         Some(date) => Ok(valid(date.time)),
         None => Err(args.incompatible_receiver(vm, "Date")),
     }
@@ -151,7 +160,7 @@ fn this_time(vm: &mut Vm, args: Args) -> JsResult<Option<i64>> {
 
 fn store(vm: &mut Vm, args: Args, time: f64) -> Value {
     if let Some(date) = args.this().as_object().and_then(|this| this.data_mut::<DateData>(vm)) {
-        date.time = time;
+        *date = DateData::new(time);
     }
     time.into()
 }
@@ -163,7 +172,7 @@ fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
         [value] => from_value(vm, value)?,
         _ => from_arguments(vm, args).map(|shown| Clock::Local.time_at(vm, shown))?,
     };
-    Ok(vm.new_from_constructor(new_target, Intrinsic::DatePrototype, |_| DateData { time })?.into())
+    Ok(vm.new_from_constructor(new_target, Intrinsic::DatePrototype, |_| DateData::new(time))?.into())
 }
 
 fn from_value(vm: &mut Vm, value: Value) -> JsResult<f64> {
@@ -204,8 +213,20 @@ fn parse(vm: &mut Vm, text: JsString) -> f64 {
     }
 }
 
+#[inline(never)]
 fn get(vm: &mut Vm, args: Args, clock: Clock, part: Part) -> JsResult<Value> {
-    Ok(this_time(vm, args)?.map_or(Value::NAN, |time| Value::int(clock.read(vm, time)[part])))
+    let known = this_date(vm, args).filter(|_| clock == Clock::Local).and_then(|date| date.local.get());
+    known.map(|local| Value::int(local.get(part))).map_or_else(|| compute(vm, args, clock, part), Ok)
+}
+
+#[inline(never)]
+fn compute(vm: &mut Vm, args: Args, clock: Clock, part: Part) -> JsResult<Value> {
+    let Some(time) = this_time(vm, args)? else { return Ok(Value::NAN) };
+    let civil = clock.read(vm, time);
+    if let Some(date) = this_date(vm, args).filter(|_| clock == Clock::Local) {
+        date.local.get_or_init(|| civil);
+    }
+    Ok(Value::int(civil.get(part)))
 }
 
 fn get_time(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -255,6 +276,10 @@ fn to_text(vm: &mut Vm, time: Option<i64>, show: Show) -> Value {
 }
 
 impl DateData {
+    pub fn new(time: f64) -> DateData {
+        DateData { time, local: OnceCell::new() }
+    }
+
     /// What `toISOString` gives, unless the date is invalid.
     pub fn to_iso(&self) -> Option<String> {
         String::from_utf8(std::mem::take(&mut Writer::default().iso(Civil::new(valid(self.time)?)).0)).ok()

@@ -12,8 +12,8 @@ pub use prototype::PROTOTYPE;
 
 use super::hosted::hosted;
 use crate::runtime::{
-    Args, ArrayBuffer, Builtin, ElementType, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object,
-    TypedArray, Value, Vm, WellKnown,
+    Args, ArrayBuffer, Builtin, ElementType, ElementsKind, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec,
+    Object, Protector, TypedArray, Value, Vm, WellKnown,
 };
 use crate::throw;
 
@@ -68,6 +68,22 @@ static CONCRETE: [[Builtin; 2]; ElementType::ALL.len()] = [
     concrete!(BigUint64),
 ];
 
+/// Each element type's species is its own constructor.
+static DEFAULT_SPECIES: Protector = {
+    const TYPES: usize = ElementType::ALL.len();
+    const ROWS: ([(Intrinsic, &str); TYPES + 1], [(Intrinsic, &str); TYPES]) = {
+        let species = (Intrinsic::TypedArray, "[Symbol.species]");
+        let (mut original, mut absent, mut index) = ([species; _], [species; _], 0);
+        while index < TYPES {
+            original[index] = (ElementType::ALL[index].prototype(), "constructor");
+            absent[index].0 = ElementType::ALL[index].constructor();
+            index += 1;
+        }
+        (original, absent)
+    };
+    Protector { id: 15, original: &ROWS.0, absent: &ROWS.1 }
+};
+
 /// The definition of the constructor or prototype for an element type.
 pub fn define(which: Intrinsic) -> &'static Builtin {
     &CONCRETE.as_flattened()[which as usize - Intrinsic::Int8Array as usize]
@@ -112,7 +128,10 @@ fn collect(vm: &mut Vm, source: Value, at_once: bool) -> JsResult<Object> {
 }
 
 fn has_numbers(vm: &Vm, source: Object, len: usize) -> bool {
-    source.dense_elements(vm).get(..len).is_some_and(|values| values.iter().all(|value| value.is_number()))
+    let kind = source.elements_kind();
+    let is_numeric = kind.content() != ElementsKind::ANY && !kind.has(ElementsKind::HOLEY);
+    let values = source.dense_elements(vm).get(..len);
+    values.is_some_and(|values| is_numeric || values.iter().all(|value| value.is_number()))
 }
 
 fn length_of(vm: &mut Vm, source: Object) -> JsResult<u64> {
@@ -164,6 +183,11 @@ fn create_like(
     make: impl FnOnce(&mut Vm) -> JsResult<TypedArray>,
 ) -> JsResult<TypedArray> {
     let default = model.element().constructor();
+    let is_plain = model.object().shape().slot_count() == 0
+        && model.object().prototype() == Some(vm.intrinsic(model.element().prototype()));
+    if is_plain && vm.holds(&DEFAULT_SPECIES) {
+        return make(vm);
+    }
     let constructor = model.object().species_constructor(vm, default)?;
     if constructor == vm.intrinsic(default) {
         return make(vm);
