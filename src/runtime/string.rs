@@ -155,6 +155,11 @@ impl JsString {
         let units = self.units(vm).slice(range.clone());
         let shift = usize::from(self.is_wide());
         if units.len() << shift <= COPY_LIMIT {
+            if let (Units::Latin1(source), 2..) = (self.flat_units(), range.len())
+                && let Some(block) = source[range.start..].first_chunk::<COPY_LIMIT>()
+            {
+                return JsString::from_block(&mut vm.heap, block, range.len());
+            }
             return vm.string(units);
         }
         let owner = if self.is(JsString::INLINE) { self.0.address() } else { self.0.link.get() };
@@ -208,11 +213,32 @@ impl JsString {
     /// A string whose code units are still to be written.
     #[inline(always)]
     fn inline(heap: &mut Heap, width: u8, len: usize) -> JsString {
+        JsString::with_room(heap, width, len, len << width)
+    }
+
+    #[inline(always)]
+    fn with_room(heap: &mut Heap, width: u8, len: usize, bytes: usize) -> JsString {
         let header = Header::new(CellKind::String as u8, 0, width | JsString::INLINE, 0);
         let cell = StringCell { header, len: len as u32, hash: 0.into(), data: 0.into(), link: 0.into() };
-        let string = heap.place(cell, (INLINE_START + (len << width)).saturating_sub(size_of::<StringCell>()));
+        let string = heap.place(cell, (INLINE_START + bytes).saturating_sub(size_of::<StringCell>()));
         string.data.set(string.address() + INLINE_START);
         JsString(string)
+    }
+
+    /// The first `len` of some Latin-1 code units. Filling the whole cell is quicker than copying just those.
+    #[inline(always)]
+    fn from_block(heap: &mut Heap, block: &[u8; COPY_LIMIT], len: usize) -> JsString {
+        const SMALL: usize = size_of::<StringCell>() - INLINE_START;
+        let string = JsString::with_room(heap, 0, len, if len <= SMALL { SMALL } else { COPY_LIMIT });
+        let data = string.0.data.get() as *mut u8;
+        // SAFETY: the string has room for this many bytes, which the block has.
+        unsafe {
+            data.copy_from_nonoverlapping(block.as_ptr(), SMALL);
+            if len > SMALL {
+                data.copy_from_nonoverlapping(block.as_ptr(), COPY_LIMIT);
+            }
+        }
+        string
     }
 
     /// A copy, in Latin-1 if the text allows.

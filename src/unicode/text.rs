@@ -97,12 +97,30 @@ impl<'a> Units<'a> {
     }
 
     /// A hash of the code units, the same for both widths.
+    #[inline]
     pub fn hash_code(self) -> u32 {
-        let mix = |hash: u32, unit: u16| (hash.rotate_left(5) ^ u32::from(unit)).wrapping_mul(0x9E37_79B1);
-        let hash =
-            with_units!(self, |units| units.iter().fold(units.len() as u32, |hash, unit| mix(hash, unit.unit())));
-        hash ^ (hash >> 15)
+        with_units!(self, |units| hash_code(units))
     }
+}
+
+/// Takes four code units at a time. The last four overlap the others, so that short texts run no loop.
+#[inline]
+fn hash_code<U: CodeUnit>(units: &[U]) -> u32 {
+    let mix = |hash: u64, four: &[U; 4]| {
+        let word = four.iter().rfold(0, |word, unit| word << 16 | u64::from(unit.unit()));
+        let product = u128::from(hash ^ word) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    let seed = (units.len() as u64).wrapping_mul(0xD6E8_FEB8_6659_FD93);
+    let hash = match (units.first_chunk(), units.last_chunk(), units.last()) {
+        (Some(first), Some(last), _) => {
+            let middle = units.get(4..units.len() - 1).unwrap_or_default().as_chunks().0;
+            mix(middle.iter().fold(mix(seed, first), mix), last)
+        }
+        (_, _, Some(&last)) => mix(seed, &[units[0], units[units.len() / 2], last, last]),
+        _ => 0,
+    };
+    (hash ^ hash >> 32) as u32
 }
 
 impl PartialEq for Units<'_> {
@@ -247,6 +265,7 @@ impl Text {
     #[inline]
     pub fn push_units(&mut self, more: Units) {
         match (&mut self.0, more) {
+            (Storage::Latin1(units), Units::Latin1(&[only])) => units.push(only),
             (Storage::Latin1(units), Units::Latin1(more)) => units.extend_from_slice(more),
             (Storage::Utf16(units), Units::Latin1(more)) => units.extend(more.iter().map(|unit| unit.unit())),
             (Storage::Latin1(units), Units::Utf16(more)) if more.iter().all(|&unit| unit <= 0xFF) => {
@@ -254,6 +273,20 @@ impl Text {
             }
             (_, Units::Utf16(more)) => self.widen().extend_from_slice(more),
         }
+    }
+
+    /// Appends a part of `source`. Copying a fixed amount and taking some back is quicker for a short one.
+    #[inline(always)]
+    pub fn push_part(&mut self, source: Units, range: Range<usize>) {
+        if let (Storage::Latin1(units), Units::Latin1(source)) = (&mut self.0, source)
+            && let Some(block) = source[range.start..].first_chunk::<32>()
+            && range.len() <= block.len()
+        {
+            let len = units.len() + range.len();
+            units.extend_from_slice(block);
+            return units.truncate(len);
+        }
+        self.push_units(source.slice(range));
     }
 
     pub fn push_str(&mut self, text: &str) {

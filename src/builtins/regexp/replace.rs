@@ -8,20 +8,23 @@ use crate::regexp::Flags;
 use crate::runtime::{JsResult, JsString, List, Object, Value, Vm};
 
 /// A callback with up to this many arguments gets them from the native stack.
-const INLINE_ARGUMENTS: usize = 16;
+const INLINE_ARGUMENTS: usize = 8;
 
 pub fn replace_in(vm: &mut Vm, object: Object, subject: JsString, replacement: Value) -> JsResult<Value> {
     let replacement = Replacement::new(vm, replacement)?;
     let mut splice = Splice::new(subject);
     match Search::if_plain(vm, object, subject) {
-        Some(search) if search.has(Flags::GLOBAL) => {
-            search.for_each(vm, object, |vm, range| replace_match(vm, &search, range, replacement, &mut splice))?;
-        }
-        Some(search) => {
-            if let Some(range) = search.step(vm, object)? {
-                replace_match(vm, &search, range, replacement, &mut splice)?;
+        Some(search) if search.has(Flags::GLOBAL) => match replacement {
+            Replacement::Literal(text) => search.for_each(vm, object, |vm, range| splice.replace(vm, range, text))?,
+            _ => {
+                search.for_each(vm, object, |vm, range| replace_match(vm, &search, range, replacement, &mut splice))?
             }
-        }
+        },
+        Some(search) => match (search.step(vm, object)?, replacement) {
+            (Some(range), Replacement::Literal(text)) => return splice.replace_once(vm, range, text),
+            (Some(range), _) => replace_match(vm, &search, range, replacement, &mut splice)?,
+            (None, _) => {}
+        },
         None => {
             for result in all_results(vm, object, subject)?.iter().filter_map(Value::as_object) {
                 replace_result(vm, result, subject, replacement, &mut splice)?;
@@ -71,7 +74,7 @@ fn call_back(vm: &mut Vm, search: &Search, function: Value, start: usize) -> JsR
         &mut spilled
     });
     (0..count).for_each(|group| arguments[group] = search.group_value(vm, group));
-    arguments[count..].copy_from_slice(&[start.into(), search.subject.into(), named]);
+    arguments[count..].copy_from_slice(&[Value::int(start as i32), search.subject.into(), named]);
     vm.call(function, Value::UNDEFINED, &arguments[..count + 2 + usize::from(named.is_object())])
 }
 

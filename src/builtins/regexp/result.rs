@@ -11,7 +11,7 @@ impl Search<'_> {
         let index = self.group(0).map_or(0, |range| range.start);
         let groups = self.named(vm, |vm, group| self.group_value(vm, group));
         let shape = Shapes::current(vm).result;
-        let slots = [index.into(), self.subject.into(), groups];
+        let slots = [Value::int(index as i32), self.subject.into(), groups];
         let array = vm.new_array_from_fn(shape, &slots, self.group_count(), |vm, group| self.group_value(vm, group));
         if self.has(Flags::HAS_INDICES) {
             let indices = self.indices(vm);

@@ -91,6 +91,7 @@ pub fn replace(vm: &mut Vm, args: Args, all: bool) -> JsResult<Value> {
     {
         let range = start..start + wanted.len();
         match replacement {
+            Replacement::Literal(literal) if !all => return splice.replace_once(vm, range, literal),
             Replacement::Literal(literal) => splice.replace(vm, range, literal)?,
             Replacement::Function(function) => {
                 let result = vm.call(function, Value::UNDEFINED, &[needle.into(), start.into(), subject.into()])?;

@@ -6,6 +6,8 @@ use super::output::{finish_text, start_text};
 use crate::runtime::{JsResult, JsString, Value, Vm};
 use crate::unicode::{Text, Units};
 
+/// With one replacement in a string this long, the result is a rope that shares the rest.
+const MIN_SHARED: usize = 256;
 const DOLLAR: Units = Units::Latin1(b"$");
 
 #[derive(Clone, Copy)]
@@ -68,7 +70,7 @@ impl Splice {
             return None;
         }
         let text = self.text.get_or_insert_with(|| start_text(vm));
-        text.push_units(self.subject.units(vm).slice(self.consumed..range.start));
+        text.push_part(self.subject.units(vm), self.consumed..range.start);
         self.consumed = range.end;
         Some(text)
     }
@@ -79,6 +81,17 @@ impl Splice {
         vm.check_string_length(text.len() + replacement.len())?;
         text.push_units(replacement.units(vm));
         Ok(())
+    }
+
+    /// As [`Splice::replace`] and [`Splice::finish`], when there is nothing else to replace.
+    #[inline]
+    pub fn replace_once(mut self, vm: &mut Vm, range: Range<usize>, replacement: JsString) -> JsResult<Value> {
+        let subject = self.subject;
+        if subject.len() < MIN_SHARED {
+            return self.replace(vm, range, replacement).and_then(|()| self.finish(vm));
+        }
+        let (before, after) = (subject.substring(vm, 0..range.start), subject.substring(vm, range.end..subject.len()));
+        Ok(before.concat(vm, replacement)?.concat(vm, after)?.into())
     }
 
     /// Replaces the range by GetSubstitution.
@@ -112,7 +125,9 @@ impl Splice {
                     next => (1 + usize::from(next == Some(b'$')), Some(DOLLAR)),
                 }
             };
-            text.push_units(template.slice(position..dollar));
+            if dollar > position {
+                text.push_units(template.slice(position..dollar));
+            }
             expansion.into_iter().for_each(|expansion| text.push_units(expansion));
             vm.check_string_length(text.len())?;
             position = dollar + length;
