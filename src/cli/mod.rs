@@ -1,5 +1,6 @@
 //! The command line: flags, limits and exit codes.
 
+mod memory;
 mod options;
 mod reports;
 mod stack;
@@ -52,6 +53,7 @@ fn execute(mut run: Run) -> ! {
     run.engine.native_stack = stack::SIZE - STACK_MARGIN;
     let reports = Reports::open(&run).unwrap_or_else(|problem| exit(FAILURE, Some(&problem)));
     let mut engine = Engine::with_options(run.engine).unwrap_or_else(|error| fail(error));
+    memory::prefer_huge_pages();
     if let Some(timeout) = run.timeout {
         let interrupt = engine.interrupt();
         let watch = move || {

@@ -77,7 +77,8 @@ impl Jit {
 
     /// Runs or records a tree from its anchor. Gives `None` if it did neither.
     fn visit(&self, vm: &mut Vm, anchor: &Rc<Anchor>, frame: Frame, is_needed: bool) -> Option<Flow> {
-        if !has_stack_for_traces(vm) {
+        // An exit can leave inlined frames past the limit. The next call must then be the interpreter's, which throws.
+        if !has_stack_for_traces(vm) || frame.address() + anchor.code.frame_bytes.get() > vm.stack.limit() {
             return None;
         }
         if anchor.has_tree() {

@@ -42,7 +42,7 @@ thresholds! {
     hot_loop "hot-loop" = 150, eager 1: "iterations before a loop is recorded";
     hot_call "hot-call" = 250, eager 1: "calls before a function is recorded";
     hot_exit "hot-exit" = 30, eager 1: "times a side exit is taken before it grows a branch trace";
-    hot_fuse "hot-fuse" = 20000, eager 4: "traces entered before a tree is fused";
+    hot_fuse "hot-fuse" = 100000, eager 4: "traces entered before a tree is fused";
     hot_regexp "hot-regexp" = 6000, eager 1: "steps interpreted before a small regular expression is compiled";
     back_off "back-off" = 16, eager 1: "visits to wait after a failed recording, doubled each time";
     max_attempts "max-attempts" = 8, eager 8: "failed recordings before an anchor is blacklisted";

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::Assembler;
-use crate::codegen::lir::Val;
+use crate::codegen::lir::{Class, Val};
 use crate::trace::slots::Slots;
 use crate::trace::tree::{InnerCall, Place, RESULT, Slot, Trace, Tree};
 
@@ -61,6 +61,13 @@ impl Assembler<'_> {
 
     /// Assembles the inner tree in place of the call, and gives the slots where its loop has ended, if it can end.
     pub(super) fn take_in(&mut self, inner: &Rc<Tree>, trace: &Trace, call: &InnerCall, slots: Slots) -> Option<Slots> {
+        // Later instructions may share what the call computes from constants and the frame alone.
+        for val in (call.instructions.start.0..call.instructions.end.0).map(Val) {
+            let graph = &trace.graph;
+            if graph.op(val).class() == Class::Pure && graph.args(val).iter().all(|&arg| graph.op(arg).is_floating()) {
+                self.replay.inst(self.builder, graph, val);
+            }
+        }
         let outermost = self.assembly.outermost.get_or_insert(self.tree.id);
         inner.dependents.borrow_mut().push(*outermost);
         let nest = Nest {
