@@ -266,6 +266,20 @@ impl Vm {
         (entry.access as u8 <= Access::Fixed as u8).then(|| (cell, entry.place(cell)))
     }
 
+    /// Reads a named property through the shared table, for lookups that the runtime makes often and that go far.
+    pub fn get_shared(&mut self, object: Object, key: PropertyKey) -> JsResult<Value> {
+        let entry = self.shared_cache.find(object.shape_id(), key.bits(), self.epoch).or_else(|| {
+            let entry = self.resolve(object.into(), key).and_then(|found| self.entry_for(object.into(), found))?;
+            self.shared_cache.insert(key.bits(), entry);
+            Some(entry)
+        });
+        match entry.map(|entry| (entry.access, entry)) {
+            Some((Access::Inline | Access::Outside | Access::Fixed, entry)) => Ok(entry.place(object.0.raw()).get()),
+            Some((Access::Absent, _)) => Ok(Value::UNDEFINED),
+            _ => object.get(self, key),
+        }
+    }
+
     /// Reads a named property.
     #[inline]
     pub fn get_cached(&mut self, site: &Site, receiver: Value) -> JsResult<Cached> {

@@ -50,7 +50,8 @@ impl Object {
     /// OrdinaryToPrimitive.
     pub fn ordinary_to_primitive(self, vm: &mut Vm, hint: Hint) -> JsResult<Value> {
         for name in if hint == Hint::String { ["toString", "valueOf"] } else { ["valueOf", "toString"] } {
-            let method = self.get(vm, name)?;
+            let key = vm.key(name);
+            let method = vm.get_shared(self, key)?;
             if method.is_callable()
                 && let result = vm.call(method, self, &[])?
                 && !result.is_object()
@@ -62,9 +63,11 @@ impl Object {
     }
 
     fn to_primitive(self, vm: &mut Vm, hint: Hint) -> JsResult<Value> {
-        let Some(method) = Value::from(self).get_method(vm, WellKnown::ToPrimitive)? else {
+        let key = vm.key(WellKnown::ToPrimitive);
+        let method = vm.get_shared(self, key)?;
+        if method.is_nullish() {
             return self.ordinary_to_primitive(vm, hint);
-        };
+        }
         let hint = vm.key(["default", "number", "string"][hint as usize]).to_value(vm);
         match vm.call(method, self, &[hint])? {
             result if result.is_object() => throw!(vm, TypeError, "Cannot convert object to primitive value"),

@@ -292,7 +292,7 @@ impl Vm {
 
     /// GetPrototypeFromConstructor.
     pub fn prototype_from_constructor(&mut self, constructor: Object, fallback: Intrinsic) -> JsResult<Object> {
-        if let Some(prototype) = constructor.get(self, self.names.prototype)?.as_object() {
+        if let Some(prototype) = constructor.get_keyed(self, self.names.prototype)?.as_object() {
             return Ok(prototype);
         }
         let realm = (self.hooks.function_realm)(self, constructor)?;

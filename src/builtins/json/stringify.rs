@@ -258,7 +258,11 @@ impl Serializer<'_> {
     fn replace(&mut self, holder: Object, key: PropertyKey, mut value: Value) -> JsResult<Value> {
         let vm = &mut *self.vm;
         if (value.is_object() || value.as_bigint().is_some())
-            && let to_json = value.get(vm, "toJSON")?
+            && let name = vm.key("toJSON")
+            && let to_json = match value.as_object() {
+                Some(object) => vm.get_shared(object, name)?,
+                None => value.get(vm, name)?,
+            }
             && to_json.is_callable()
         {
             let name = key.to_value(vm);
