@@ -26,6 +26,32 @@ const CLASS_BY_GRANULES: [u8; LARGEST_CLASS / GRANULE + 1] = {
     table
 };
 
+/// What would otherwise take a division.
+struct Geometry {
+    /// The granules at which cells start.
+    starts: Bits,
+    /// Where the last cell ends.
+    end: u32,
+    /// 2^32 over the size, rounded up, which is exact enough for offsets in a block.
+    reciprocal: u32,
+}
+
+static GEOMETRY: [Geometry; CLASS_COUNT] = {
+    let mut table = [const { Geometry { starts: [0; _], end: 0, reciprocal: 0 } }; CLASS_COUNT];
+    let mut class = 0;
+    while class < CLASS_COUNT {
+        let (row, size) = (&mut table[class], CLASS_SIZES[class] as u32);
+        row.reciprocal = (1u64 << 32).div_ceil(size as u64) as u32;
+        while row.end + size <= BLOCK_SIZE as u32 {
+            let granule = row.end as usize / GRANULE;
+            row.starts[granule / 64] |= 1 << (granule % 64);
+            row.end += size;
+        }
+        class += 1;
+    }
+    table
+};
+
 #[inline(always)]
 pub const fn class_of(size: usize) -> usize {
     CLASS_BY_GRANULES[size.div_ceil(GRANULE)] as usize
@@ -50,6 +76,8 @@ pub struct Block {
     /// Unmarked cells below this offset were allocated since the last collection. Those above it are free.
     pub fresh_limit: u32,
     pub cards: u32,
+    /// The bytes that the last collection found alive in a block of small cells.
+    pub live: u16,
 }
 
 pub struct Blocks {
@@ -85,7 +113,7 @@ impl Blocks {
         let (known, end) = (self.table.len(), first + count as usize);
         if end > known {
             self.region.grow_to(end * BLOCK_SIZE)?;
-            self.table.resize_with(end, || Block { usage: Usage::Free, fresh_limit: 0, cards: 0 });
+            self.table.resize_with(end, || Block { usage: Usage::Free, fresh_limit: 0, cards: 0, live: 0 });
             self.marks.resize(end, Bits::default());
             self.free.resize(end.div_ceil(64), 0);
         }
@@ -93,7 +121,7 @@ impl Blocks {
             self.free[index / 64] &= !(1 << (index % 64));
             self.table[index].usage = Usage::Tail(first as u32);
         }
-        self.table[first] = Block { usage, fresh_limit: BLOCK_SIZE as u32, cards: 0 };
+        self.table[first] = Block { usage, fresh_limit: BLOCK_SIZE as u32, cards: 0, live: 0 };
         Some((first as u32, first >= known))
     }
 
@@ -136,23 +164,14 @@ impl Blocks {
     }
 
     /// The addresses that bound the first run of unmarked cells from the cell at `offset` on.
-    pub fn free_run(&self, index: usize, mut offset: usize) -> Option<(usize, usize)> {
+    #[inline]
+    pub fn free_run(&self, index: usize, offset: usize) -> Option<(usize, usize)> {
         let Usage::Small(class) = self.table[index].usage else { return None };
-        let size = usize::from(CLASS_SIZES[class as usize]);
-        let marks = &self.marks[index];
-        while offset + size <= BLOCK_SIZE && is_set(marks, offset) {
-            offset += size;
-        }
-        if offset + size > BLOCK_SIZE {
-            return None;
-        }
-        let granule = offset / GRANULE;
-        let next_marked = (granule / 64..marks.len()).find_map(|word| {
-            let bits = if word == granule / 64 { marks[word] & (!0 << (granule % 64)) } else { marks[word] };
-            (bits != 0).then(|| (word * 64 + bits.trailing_zeros() as usize) * GRANULE)
-        });
+        let (geometry, marks) = (&GEOMETRY[class as usize], &self.marks[index]);
+        let start = first_set(offset, |word| geometry.starts[word] & !marks[word])?;
+        let end = first_set(start, |word| marks[word]).unwrap_or(geometry.end as usize);
         let base = self.address(index as u32);
-        Some((base + offset, base + next_marked.unwrap_or_else(|| BLOCK_SIZE - BLOCK_SIZE % size)))
+        Some((base + start, base + end))
     }
 
     /// The start of the cell, alive or not, that contains an address.
@@ -162,9 +181,10 @@ impl Blocks {
         match self.table.get(index)?.usage {
             Usage::Free => None,
             Usage::Small(class) => {
-                let size = u32::from(CLASS_SIZES[class as usize]);
-                let within = offset as u32 % size;
-                (offset as u32 - within + size <= BLOCK_SIZE as u32).then_some(address - within as usize)
+                let geometry = &GEOMETRY[class as usize];
+                let number = (offset * geometry.reciprocal as usize) >> 32;
+                let start = address - offset + number * usize::from(CLASS_SIZES[class as usize]);
+                (offset < geometry.end as usize).then_some(start)
             }
             Usage::Large(_) => Some(address - offset),
             Usage::Tail(first) => Some(self.address(first)),
@@ -185,4 +205,18 @@ impl Blocks {
 #[inline(always)]
 pub fn is_set(bits: &Bits, offset: usize) -> bool {
     bits[offset / GRANULE / 64] >> (offset / GRANULE % 64) & 1 != 0
+}
+
+/// The first offset from this one on whose granule has its bit set.
+#[inline(always)]
+fn first_set(offset: usize, word_at: impl Fn(usize) -> u64) -> Option<usize> {
+    let (mut word, mut mask) = (offset / GRANULE / 64, !0 << (offset / GRANULE % 64));
+    while word < BLOCK_SIZE / GRANULE / 64 {
+        let bits = word_at(word) & mask;
+        if bits != 0 {
+            return Some((word * 64 + bits.trailing_zeros() as usize) * GRANULE);
+        }
+        (word, mask) = (word + 1, !0);
+    }
+    None
 }

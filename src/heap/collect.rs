@@ -69,7 +69,8 @@ impl Heap {
             *run = Run::default();
         }
         // A fresh block is counted again when the collection ends.
-        let recounted: usize = self.fresh.iter().map(|&index| self.marked_bytes(index)).sum();
+        let recounted: usize =
+            self.fresh.iter().map(|&index| usize::from(self.blocks.table[index as usize].live)).sum();
         self.budget.old -= recounted;
         let previous_marks = major.then(|| {
             let cleared = vec![Bits::default(); self.blocks.marks.len()];
@@ -153,6 +154,7 @@ impl Heap {
     fn marked_bytes(&self, index: u32) -> usize {
         let marks = &self.blocks.marks[index as usize];
         match self.blocks.table[index as usize].usage {
+            Usage::Small(_) if marks.iter().fold(0, |any, word| any | word) == 0 => 0,
             Usage::Small(class) => {
                 let count: u32 = marks.iter().filter(|&&word| word != 0).map(|word| word.count_ones()).sum();
                 count as usize * usize::from(CLASS_SIZES[class as usize])
@@ -170,6 +172,7 @@ impl Heap {
         }
         let block = &mut self.blocks.table[index as usize];
         block.fresh_limit = 0;
+        block.live = if let Usage::Small(_) = block.usage { live as u16 } else { 0 };
         match block.usage {
             Usage::Small(_) if live == 0 => self.blocks.give_back(index, 1),
             Usage::Small(class) if live <= BLOCK_SIZE * 3 / 4 => self.available[class as usize].push(index),

@@ -1,5 +1,6 @@
-//! Marking. The client pops cells from the tracer and reports what each refers to.
+//! Marking. The client drains the tracer, and reports what each cell refers to.
 
+use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
@@ -71,12 +72,31 @@ impl Tracer<'_> {
         is_set(&self.blocks.marks[index], offset)
     }
 
-    /// The next marked cell that is still to be visited.
+    /// Visits the marked cells that have not been visited yet, and tells whether there were any.
+    ///
+    /// A cell waits in a short queue while its memory is fetched, for marking is bound by cache misses.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<RawCell> {
-        let cell = self.worklist.pop()?;
-        cell.header().set_guarded(true);
-        Some(cell)
+    pub fn drain(&mut self, mut visit: impl FnMut(RawCell, &mut Self)) -> bool {
+        const AHEAD: usize = 16;
+        let Some(&first) = self.worklist.first() else { return false };
+        let (mut queue, mut queued, mut visited) = ([first; AHEAD], 0, 0);
+        loop {
+            while queued - visited < AHEAD
+                && let Some(cell) = self.worklist.pop()
+            {
+                // SAFETY: a prefetch has no effect but on speed, and every x86-64 processor has it.
+                unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.address() as *const i8) };
+                queue[queued % AHEAD] = cell;
+                queued += 1;
+            }
+            if visited == queued {
+                return true;
+            }
+            let cell = queue[visited % AHEAD];
+            visited += 1;
+            cell.header().set_guarded(true);
+            visit(cell, self);
+        }
     }
 
     /// Returns whether the cell was unmarked.

@@ -304,6 +304,7 @@ impl Object {
             return;
         }
         self.header().add(Object::PROTOTYPE);
+        self.note_ancestor(vm);
         // The one exotic built-in, String.prototype, wraps the empty string.
         let is_exotic = self.kind() >= CellKind::TypedArray && !self.header().has(Object::BUILTIN);
         let has_sparse = self.is_sparse() && self.shape().properties().any(|(key, _)| key.as_index().is_some());

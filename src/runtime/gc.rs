@@ -57,12 +57,7 @@ impl Vm {
 
 /// Returns whether there was anything to visit.
 fn drain(tracer: &mut Tracer) -> bool {
-    let mut any = false;
-    while let Some(cell) = tracer.pop() {
-        trace_cell(cell, tracer);
-        any = true;
-    }
-    any
+    tracer.drain(trace_cell)
 }
 
 fn process_weak(tracer: &mut Tracer) {
@@ -89,14 +84,14 @@ fn is_alive(value: Value, tracer: &Tracer) -> bool {
 fn mark_ephemerons(tracer: &mut Tracer) {
     let (mut waiting, mut seen) = (BTreeSet::new(), 0);
     loop {
-        while let Some(cell) = tracer.pop() {
+        tracer.drain(|cell, tracer| {
             trace_cell(cell, tracer);
             let key = cell.address();
             // SAFETY: these are the addresses of cells that have not been freed yet.
             waiting
                 .range((key, 0)..(key + 1, 0))
                 .for_each(|&(_, value)| tracer.mark(unsafe { Gc::from_address(value) }));
-        }
+        });
         let Some(&cell) = tracer.weak.get(seen) else { return };
         seen += 1;
         let Some(table) = Value::cell(cell).downcast::<OrderedTable>() else { continue };

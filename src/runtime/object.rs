@@ -32,6 +32,8 @@ impl Object {
     pub const PROTOTYPE: u8 = 8;
     pub const BUILTIN: u8 = 16;
     pub const IMMUTABLE_PROTOTYPE: u8 = 32;
+    /// It is, or was, the prototype of a prototype.
+    pub const ANCESTOR: u8 = 64;
     /// An array buffer that has lost its bytes.
     pub const DETACHED: u8 = 128;
 

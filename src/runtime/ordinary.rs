@@ -99,6 +99,7 @@ impl Object {
         }
         self.realize(vm);
         self.replace_root(vm, Root { prototype, ..self.shape().root });
+        self.note_ancestor(vm);
         self.report(vm, Change::Everything);
         true
     }

@@ -16,6 +16,8 @@ pub enum Assumption {
     Layout(Object, PropertyKey),
     /// The property of the watched object is not assigned.
     Value(Object, PropertyKey),
+    /// Whatever inherits from the object does so directly.
+    Leaf(Object),
     SingleScope(Gc<ScopeInfo>),
     /// The variable is not assigned.
     Variable(Gc<ScopeInfo>, u32),
@@ -32,6 +34,7 @@ impl fmt::Display for Assumption {
             Assumption::Object(_) => write!(out, "a watched object was restructured"),
             Assumption::Layout(_, key) => write!(out, "property {:?} was added, deleted or redefined", key.to_string()),
             Assumption::Value(_, key) => write!(out, "property {:?} was assigned", key.to_string()),
+            Assumption::Leaf(_) => write!(out, "a class got a subclass"),
             Assumption::SingleScope(_) => write!(out, "a scope was created again"),
             Assumption::Variable(info, slot) => {
                 write!(out, "variable {:?} was assigned", info.layout.names[*slot as usize])
@@ -54,7 +57,7 @@ impl Assumptions {
     pub(super) fn sweep(&mut self, tracer: &Tracer) {
         let is_alive = |key: &PropertyKey| key.to_compact_value().as_cell().is_none_or(|cell| tracer.is_marked(cell));
         self.dependents.retain(|assumption, _| match assumption {
-            Assumption::Object(object) => tracer.is_marked(object.0.raw()),
+            Assumption::Object(object) | Assumption::Leaf(object) => tracer.is_marked(object.0.raw()),
             Assumption::Layout(object, key) | Assumption::Value(object, key) => {
                 tracer.is_marked(object.0.raw()) && is_alive(key)
             }
@@ -109,6 +112,15 @@ impl Object {
         };
         vm.epoch += u64::from(is_cached);
         vm.break_assumption(assumption);
+    }
+
+    /// For an object that has just become a prototype, or got another one.
+    pub(super) fn note_ancestor(self, vm: &mut Vm) {
+        let parent = self.prototype().filter(|_| self.header().has(Object::PROTOTYPE));
+        if let Some(parent) = parent.filter(|parent| !parent.header().has(Object::ANCESTOR)) {
+            parent.header().add(Object::ANCESTOR);
+            vm.break_assumption(Assumption::Leaf(parent));
+        }
     }
 
     /// The first value after `undefined` or the hole is no reassignment, and traces never fold those two.

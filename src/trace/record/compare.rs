@@ -3,8 +3,8 @@
 use super::numbers::Number;
 use super::{MAX_RETRIES, Operand, Recorder};
 use crate::bytecode::{self, Comparison, Reg, TypeName};
-use crate::codegen::lir::{Cond, FloatCond, Kind, Op, Val};
-use crate::runtime::{CellKind, Found, Inline, Instr, Seen, Typed, Value, WellKnown};
+use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
+use crate::runtime::{Assumption, CellKind, Found, Inline, Instr, Object, Seen, Shape, Typed, Value, WellKnown};
 use crate::trace::helpers;
 
 fn conditions(comparison: Comparison) -> (Cond, FloatCond) {
@@ -203,8 +203,27 @@ impl Recorder<'_> {
         };
         let prototype = self.fixed_property(function, key, slot);
         self.guard_object(prototype)?;
+        if let Some(answer) = self.inherits_from_leaf(value, prototype) {
+            return Some(answer);
+        }
         let answer = self.b.call(&helpers::INHERITS, &[value.val, prototype.val]);
         self.guard_imm(Cond::ULt, answer, 2, "an exotic object");
         Some(answer)
+    }
+
+    /// For a class without subclasses, only the value's own prototype matters.
+    fn inherits_from_leaf(&mut self, value: Operand, prototype: Operand) -> Option<Val> {
+        let leaf = prototype.seen.as_object().filter(|object| !object.header().has(Object::ANCESTOR))?;
+        // With plain prototypes, no proxy lies further up a chain.
+        (self.is_constant(prototype) && self.retries == 0).then(|| self.assume_plain_prototypes())??;
+        self.assume(Assumption::Leaf(leaf));
+        let kind = self.cell_kind(value);
+        self.guard_imm(Cond::Ne, kind, CellKind::Exotic as i64, "an exotic object");
+        // The prototype stands in for a primitive, as it is no instance either.
+        let is_object = self.is_object(value);
+        let object = self.b.select(is_object, value.val, prototype.val);
+        let shape = self.load_shape(object, leaf);
+        let found = self.b.load(Mem::I64, Alias::IMMUTABLE, shape, std::mem::offset_of!(Shape, root.prototype) as i32);
+        Some(self.b.cmp(Cond::Eq, found, prototype.val))
     }
 }

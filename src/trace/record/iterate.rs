@@ -2,9 +2,8 @@
 
 use super::Recorder;
 use crate::bytecode::Reg;
-use crate::codegen::lir::{Cond, Kind, Mem, Op};
+use crate::codegen::lir::{Cond, Kind, Op};
 use crate::runtime::{ARRAY_ITERATION, Enumeration, List, Value};
-use crate::trace::layout::{SHAPE, WORD};
 
 impl Recorder<'_> {
     pub(super) fn record_iterator_open(&mut self, state: Reg, iterable: Reg) -> Option<()> {
@@ -74,10 +73,7 @@ impl Recorder<'_> {
             return Some(());
         }
         let first = self.b.i32(Enumeration::FIRST_POSITION - 1);
-        let (listed, shape) = (self.load_element(dense, first), self.b.load(Mem::U32, SHAPE, object.val, WORD));
-        let offset = self.b.binary_imm(Op::Shl, shape, crate::heap::GRANULE.ilog2().into());
-        let shape =
-            self.b.binary_imm(Op::Add, offset, (object.seen.bits() & !(crate::heap::MAX_HEAP_SIZE as u64 - 1)) as i64);
+        let (listed, shape) = (self.load_element(dense, first), self.load_shape(object.val, list.as_array()));
         let is_unchanged = self.b.cmp(Cond::Eq, listed, shape);
         self.guard(is_unchanged, true, "another shape");
         let (key, next) = (self.load_element(dense, index), self.b.binary_imm(Op::Add, index, 1));

@@ -3,7 +3,7 @@
 use super::{Operand, Recorder};
 use crate::bytecode::{Reg, Right};
 use crate::codegen::lir::{Alias, Cond, Exit, Kind, Mem, Op, Val};
-use crate::heap::Gc;
+use crate::heap::{GRANULE, Gc, MAX_HEAP_SIZE};
 use crate::runtime::{Assumption, CellKind, JsString, Object, Value};
 use crate::trace::layout::{KIND, SHAPE, WORD};
 use crate::trace::tree::{Event, ExitKind, Place, RESULT, SideExit, Slot};
@@ -255,6 +255,13 @@ impl Recorder<'_> {
         let shape = self.b.load(Mem::I32, SHAPE, operand.val, WORD);
         self.guard_imm(Cond::Eq, shape, object.shape_id().into(), "another shape");
         self.note_kind(operand.val, object.kind());
+    }
+
+    /// The address of an object's shape. `any` is some object of the same heap.
+    pub(super) fn load_shape(&mut self, object: Val, any: Object) -> Val {
+        let id = self.b.load(Mem::U32, SHAPE, object, WORD);
+        let offset = self.b.binary_imm(Op::Shl, id, GRANULE.ilog2().into());
+        self.b.binary_imm(Op::Add, offset, (any.0.address() & !(MAX_HEAP_SIZE - 1)) as i64)
     }
 
     pub(super) fn record_check_initialized(&mut self, src: Reg) -> Option<()> {
