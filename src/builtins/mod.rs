@@ -32,6 +32,7 @@ mod uri;
 pub mod weak_ref;
 
 pub use self::array::{ArrayIterator, IterationKind, is_array};
+pub use self::symbol::registered_symbol;
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 
 pub static HOOKS: Hooks = Hooks {

@@ -1,8 +1,8 @@
 //! Symbol.
 
 use crate::runtime::{
-    Args, Attrs, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Property, Symbol, SymbolKind, Value, Vm,
-    WellKnown,
+    Args, Attrs, Builtin, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Property, Symbol, SymbolKind,
+    Value, Vm, WellKnown,
 };
 use crate::unicode::Text;
 use crate::{error, throw, traced};
@@ -53,14 +53,20 @@ fn symbol(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 fn registered(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let name = args.get(0).to_string(vm)?;
+    Ok(registered_symbol(vm, name).into())
+}
+
+/// `Symbol.for`.
+pub fn registered_symbol(vm: &mut Vm, name: JsString) -> Symbol {
     let symbols = vm.state::<Registry>().symbols.unwrap_or_else(|| Object::new(vm, None, ()));
     vm.state::<Registry>().symbols = Some(symbols);
-    if let Some(symbol) = symbols.get(vm, name)?.defined() {
-        return Ok(symbol);
+    let key = vm.key(name);
+    if let Some(symbol) = symbols.ordinary_get_own_property(vm, key).and_then(|known| known.value.as_symbol()) {
+        return symbol;
     }
     let symbol = Symbol::new(vm, Some(name), SymbolKind::Registered);
     symbols.add(vm, name, Property::data(symbol, Attrs::ALL));
-    Ok(symbol.into())
+    symbol
 }
 
 fn key_for(vm: &mut Vm, args: Args) -> JsResult<Value> {

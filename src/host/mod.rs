@@ -1,16 +1,31 @@
 //! The world outside the language, as Node.js presents it: the console, files, modules and the event loop.
+//!
+//! What every program needs, and what is hot, is Rust. The rest is JavaScript under `js/`: see `library.rs`.
 
+mod child;
 mod console;
+mod encoding;
+mod event_loop;
+mod files;
+mod globals;
+mod inspect;
+mod library;
+mod modules;
 mod output;
+mod process;
 mod program;
 mod report;
+mod system;
+mod terminal;
 mod test262;
+mod timers;
 
+pub use modules::{Bundle, bundle};
 pub use output::{Stream, exit, flush};
 pub use program::{Format, Input, Program, run};
 
 use crate::api::Context;
-use crate::runtime::{Attrs, Member, Object, Vm};
+use crate::builtins::atomics::Waiters;
 use crate::untraced;
 
 /// What the host offers to scripts.
@@ -22,29 +37,26 @@ pub struct Settings {
     pub sandbox: bool,
     /// Defines `$262`, and ignores unhandled rejections.
     pub test262: bool,
+    /// Files that stand in for those of the file system, and whose first is the program.
+    pub bundle: Option<Bundle>,
 }
 
 untraced!(Settings);
-
-static GLOBALS: &[Member] = &[
-    Member::Lazy("console", |vm, _| namespace(vm, console::MEMBERS).into(), Attrs::HIDDEN),
-    Member::method("print", 1, console::print),
-];
 
 /// Gives an engine the host's globals, each of which is made on first use. Call it once, before any script runs.
 pub fn install(context: &mut Context, settings: Settings) {
     context.vm().enter(|vm| {
         let global = vm.global();
-        global.add_members(vm, GLOBALS);
+        global.add_members(vm, globals::COMMON);
         if settings.test262 {
             global.add_members(vm, test262::GLOBALS);
         }
+        if !settings.sandbox {
+            global.add_members(vm, globals::SYSTEM);
+            vm.set_module_loader(&modules::LOADER);
+        }
         *vm.state() = settings;
+        vm.state::<Waiters>().set_timer = Some(timers::set_background_timeout);
+        event_loop::start_clock(vm);
     });
-}
-
-fn namespace(vm: &mut Vm, members: &'static [Member]) -> Object {
-    let object = vm.new_object();
-    object.add_members(vm, members);
-    object
 }

@@ -97,11 +97,8 @@ impl Stream {
         }
     }
 
-    pub(super) fn write_line(self, text: Units) {
-        self.write_with(|pending| {
-            push_utf8(pending, text);
-            pending.push(b'\n');
-        });
+    pub(super) fn index(self) -> usize {
+        self as usize - 1
     }
 
     fn send(self, bytes: &[u8]) {
@@ -130,14 +127,16 @@ pub(super) fn write_all(fd: i32, mut bytes: &[u8]) -> io::Result<()> {
 pub(super) fn blocking(fd: i32, events: i16, mut transfer: impl FnMut() -> isize) -> io::Result<usize> {
     loop {
         match usize::try_from(transfer()).map_err(|_| io::Error::last_os_error()) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                // SAFETY: the pointer is to one entry.
-                unsafe { libc::poll(&mut libc::pollfd { fd, events, revents: 0 }, 1, -1) };
-            }
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => wait_until_ready(fd, events),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             result => return result,
         }
     }
+}
+
+pub(super) fn wait_until_ready(fd: i32, events: i16) {
+    // SAFETY: the pointer is to one entry.
+    unsafe { libc::poll(&mut libc::pollfd { fd, events, revents: 0 }, 1, -1) };
 }
 
 /// Appends the text as UTF-8, with U+FFFD for each lone surrogate.
@@ -168,6 +167,7 @@ pub fn exit(code: i32) -> ! {
 }
 
 fn exit_now(code: i32) -> ! {
+    _ = super::terminal::set_raw(false);
     // SAFETY: `_exit` has no precondition.
     unsafe { libc::_exit(code) }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Stream, console};
+use super::{Stream, console, inspect};
 use crate::api::Location;
 use crate::runtime::{ErrorData, JsResult, Value, Vm};
 
@@ -24,7 +24,8 @@ pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> Js
     if !exception.as_object().is_some_and(|object| object.is::<ErrorData>()) {
         report.push_str("Uncaught ");
     }
-    match console::inspect(vm, exception) {
+    let options = inspect::Options { depth: 5.0, ..console::options(vm, Stream::Err) };
+    match inspect::inspect(vm, exception, options) {
         Ok(text) => _ = writeln!(report, "{text}"),
         Err(throw) => {
             vm.catch(throw)?;
@@ -33,4 +34,12 @@ pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> Js
     }
     Stream::Err.write(report.as_bytes());
     Ok(())
+}
+
+/// Where an error came from, for one that may not be the latest to have been thrown.
+pub fn origin(vm: &mut Vm, error: Value) -> Option<Location> {
+    let stack = error.as_object()?.peek(vm, "stack")?.as_string()?.to_rust(vm);
+    let is_syntax_error = vm.syntax_error_place(error).is_some();
+    Location::of_throw(vm, error)
+        .filter(|location| is_syntax_error || stack.contains(&format!("{}:{}:", location.name, location.line)))
 }

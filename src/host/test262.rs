@@ -1,6 +1,6 @@
 //! `$262`, as the file INTERPRETING.md in test262 defines it.
 
-use super::namespace;
+use super::library::namespace;
 use crate::runtime::{Args, ArrayBuffer, Attrs, Intrinsic, JsResult, Member, Realm, Value, Vm};
 use crate::syntax::Source;
 
@@ -21,7 +21,7 @@ fn create_realm(vm: &mut Vm, _: Args) -> JsResult<Value> {
     let realm = Realm::new(vm);
     vm.in_realm(realm, |vm| {
         let global = vm.global();
-        global.add_members(vm, super::GLOBALS);
+        global.add_members(vm, super::globals::COMMON);
         global.add_members(vm, GLOBALS);
         global.get(vm, "$262")
     })

@@ -1,0 +1,157 @@
+//! Conversions between strings and bytes.
+
+use std::borrow::Cow;
+
+use super::output::push_utf8;
+use super::system;
+use crate::builtins::typed_array::codec::{BASE64, BASE64_URL, LastChunk, decode_hex, encode_hex};
+use crate::runtime::{Args, ElementType, ErrorKind, JsResult, JsString, Member, Object, Span, TypedArray, Value, Vm};
+use crate::unicode::{Text, Units};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Encoding {
+    Utf8,
+    Utf16,
+    Latin1,
+    Ascii,
+    Base64,
+    Base64Url,
+    Hex,
+}
+
+/// The first name of each is the usual one.
+const NAMES: &[(&str, Encoding)] = &[
+    ("utf8", Encoding::Utf8),
+    ("utf-8", Encoding::Utf8),
+    ("utf16le", Encoding::Utf16),
+    ("utf-16le", Encoding::Utf16),
+    ("ucs2", Encoding::Utf16),
+    ("ucs-2", Encoding::Utf16),
+    ("latin1", Encoding::Latin1),
+    ("binary", Encoding::Latin1),
+    ("ascii", Encoding::Ascii),
+    ("base64", Encoding::Base64),
+    ("base64url", Encoding::Base64Url),
+    ("hex", Encoding::Hex),
+];
+
+pub static NATIVES: &[Member] = &[
+    Member::method("normalize", 1, |vm, args| {
+        let encoding = Encoding::named(vm, args.get(0));
+        let name = NAMES.iter().find(|(_, known)| Some(*known) == encoding);
+        Ok(name.map(|(name, _)| vm.static_string(name).into()).unwrap_or_default())
+    }),
+    // (text, encoding, prototype)
+    Member::method("encode", 3, |vm, args| {
+        let bytes = encode(vm, args.get(0), args.get(1))?;
+        new_bytes(vm, &bytes, args.get(2).as_object())
+    }),
+    Member::method("byteLength", 2, |vm, args| Ok(encode(vm, args.get(0), args.get(1))?.len().into())),
+    // (bytes, encoding, start, end)
+    Member::method("decode", 4, |vm, args| {
+        let encoding = Encoding::of(vm, args.get(1))?;
+        let start = args.get(2).to_integer(vm)? as usize;
+        let end = args.get(3).defined().map_or(Ok(f64::INFINITY), |end| end.to_integer(vm))? as usize;
+        let bytes = system::bytes(vm, "buffer", args.get(0))?.clip(start..end.max(start));
+        let bytes = bytes.get::<u8>(vm).to_vec();
+        encoding.decode(vm, &bytes).map(Value::from)
+    }),
+    Member::method("isUtf8", 1, |vm, args| {
+        Ok(str::from_utf8(system::bytes(vm, "input", args.get(0))?.get(vm)).is_ok().into())
+    }),
+    Member::method("compare", 2, |vm, args| {
+        let (a, b) = two_arrays(vm, args)?;
+        Ok((a.get::<u8>(vm).cmp(b.get(vm)) as i32).into())
+    }),
+    // (bytes, needle, from, backwards)
+    Member::method("search", 4, |vm, args| {
+        let (from, (bytes, needle)) = (args.get(2).to_integer(vm)? as usize, two_arrays(vm, args)?);
+        let (bytes, needle) = (Units::Latin1(bytes.get(vm)), Units::Latin1(needle.get(vm)));
+        let from = from.min(bytes.len());
+        let found = if args.get(3).to_boolean() { bytes.rfind(needle, from) } else { bytes.find(needle, from) };
+        Ok(found.map_or(Value::int(-1), Value::from))
+    }),
+];
+
+fn two_arrays(vm: &mut Vm, args: Args) -> JsResult<(Span, Span)> {
+    Ok((system::bytes(vm, "buf1", args.get(0))?, system::bytes(vm, "buf2", args.get(1))?))
+}
+
+/// The bytes of a string in the named encoding.
+pub fn encode<'a>(vm: &mut Vm, text: Value, encoding: Value) -> JsResult<Cow<'a, [u8]>> {
+    let encoding = Encoding::of(vm, encoding)?;
+    Ok(encoding.encode(text.to_string(vm)?.units(vm)))
+}
+
+/// A new `Uint8Array`, or an instance of a class that extends it.
+pub fn new_bytes(vm: &mut Vm, bytes: &[u8], prototype: Option<Object>) -> JsResult<Value> {
+    let array = TypedArray::new(vm, ElementType::Uint8, prototype, bytes.len() as u64)?;
+    array.checked_span(vm)?.get_mut(vm).copy_from_slice(bytes);
+    Ok(array.into())
+}
+
+impl Encoding {
+    fn named(vm: &mut Vm, name: Value) -> Option<Encoding> {
+        match name.as_string().map(|name| name.units(vm)) {
+            _ if !name.to_boolean() => Some(Encoding::Utf8),
+            Some(Units::Latin1(name)) => {
+                NAMES.iter().find(|row| name.eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
+            }
+            Some(name) => NAMES.iter().find(|row| name == row.0).map(|row| row.1),
+            None => None,
+        }
+    }
+
+    /// UTF-8 if the name is absent.
+    pub fn of(vm: &mut Vm, name: Value) -> JsResult<Encoding> {
+        if let Some(encoding) = Encoding::named(vm, name) {
+            return Ok(encoding);
+        }
+        let message = format!("Unknown encoding: {}", name.to_string(vm)?.to_rust(vm));
+        Err(system::coded(vm, ErrorKind::TypeError, "ERR_UNKNOWN_ENCODING", &message))
+    }
+
+    pub fn encode(self, text: Units) -> Cow<[u8]> {
+        let low_bytes = || text.iter().map(|unit| unit as u8);
+        Cow::Owned(match (self, text) {
+            (Encoding::Latin1 | Encoding::Ascii, Units::Latin1(bytes)) => return bytes.into(),
+            (Encoding::Utf8, Units::Latin1(bytes)) if bytes.is_ascii() => return bytes.into(),
+            (Encoding::Latin1 | Encoding::Ascii, _) => low_bytes().collect(),
+            (Encoding::Utf8, _) => {
+                let mut bytes = Vec::with_capacity(text.len());
+                push_utf8(&mut bytes, text);
+                bytes
+            }
+            (Encoding::Utf16, _) => text.iter().flat_map(u16::to_le_bytes).collect(),
+            (Encoding::Hex, _) => decode_hex(&Encoding::Latin1.encode(text), usize::MAX).bytes,
+            // Node takes either alphabet, skips what is in neither, and stops at padding.
+            (Encoding::Base64 | Encoding::Base64Url, _) => {
+                let digit = |byte: u8| match byte {
+                    b'-' | b'+' => Some(b'+'),
+                    b'_' | b'/' => Some(b'/'),
+                    _ => byte.is_ascii_alphanumeric().then_some(byte),
+                };
+                let digits: Vec<u8> = low_bytes().take_while(|&byte| byte != b'=').filter_map(digit).collect();
+                BASE64.decode(&digits, LastChunk::Loose, usize::MAX).bytes
+            }
+        })
+    }
+
+    pub fn decode(self, vm: &mut Vm, bytes: &[u8]) -> JsResult<JsString> {
+        let text = match self {
+            Encoding::Utf8 | Encoding::Ascii if bytes.is_ascii() => return Encoding::Latin1.decode(vm, bytes),
+            Encoding::Latin1 => return vm.check_string_length(bytes.len()).map(|()| vm.string(Units::Latin1(bytes))),
+            Encoding::Utf8 => Text::from(&*String::from_utf8_lossy(bytes)),
+            Encoding::Ascii => Text::from_latin1(bytes.iter().map(|byte| byte & 0x7F).collect()),
+            Encoding::Base64 => Text::from_latin1(BASE64.encode(bytes, true)),
+            Encoding::Base64Url => Text::from_latin1(BASE64_URL.encode(bytes, false)),
+            Encoding::Hex => Text::from_latin1(encode_hex(bytes)),
+            Encoding::Utf16 => {
+                let mut text = Text::with_capacity(bytes.len() / 2);
+                bytes.as_chunks().0.iter().for_each(|&pair| text.push(u16::from_le_bytes(pair)));
+                text
+            }
+        };
+        vm.check_string_length(text.len()).map(|()| vm.string(&text))
+    }
+}

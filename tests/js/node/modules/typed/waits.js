@@ -1,0 +1,1 @@
+export const self = await Promise.resolve(this);

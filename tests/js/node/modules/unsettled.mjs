@@ -1,0 +1,3 @@
+// exit: 13
+console.log('waiting');
+await new Promise(() => {});
