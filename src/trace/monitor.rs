@@ -138,6 +138,11 @@ impl Jit {
     /// Fuses a tree that has run for long enough, in traces that are not fused yet, to pay for it.
     fn tick(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         tree.ticks.set(self.options.hot_fuse);
+        if tree.is_frugal.get() {
+            self.log("invalidate", tree.anchor.line(), format_args!("tree {}: it has earned more inlining", tree.id));
+            tree.anchor.is_proven.set(true);
+            return self.kill(tree);
+        }
         tree.laps.update(|laps| laps.saturating_add(1));
         let needed = (1 + tree.size.get() / FUSE_SIZE_STEP) << tree.fusions.get().min(16);
         if tree.laps.get() as usize >= needed && tree.fused_size.replace(tree.size.get()) != tree.size.get() {

@@ -50,6 +50,7 @@ thresholds! {
     max_branches "max-branches" = 2, eager 2: "branch traces in a tree before traces end at joins";
     max_trace "max-trace" = 1500, eager 1500: "bytecodes in a trace before it is cut and linked";
     max_inline "max-inline" = 160, eager 160: "bytecodes in a function that is inlined";
+    max_frugal "max-frugal" = 200, eager 200: "LIR instructions in a new tree before it calls other trees rather than inline them";
     max_depth "max-depth" = 6, eager 6: "nested inlined calls";
     code_size "code-size" = 32768, eager 32768: "kilobytes of machine code before all of it is discarded";
 }

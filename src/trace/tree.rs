@@ -35,6 +35,8 @@ pub struct Anchor {
     pub invalidations: Cell<u32>,
     pub recordings: Cell<u32>,
     pub is_blacklisted: Cell<bool>,
+    /// It has stayed hot for long enough to pay for inlining functions that have trees of their own.
+    pub is_proven: Cell<bool>,
     /// The outer loops whose recordings failed because this loop had no tree.
     pub waiting: RefCell<Vec<std::rc::Weak<Anchor>>>,
 }
@@ -58,6 +60,7 @@ impl Anchor {
             invalidations,
             recordings,
             is_blacklisted,
+            is_proven: false.into(),
             waiting,
         }
     }
@@ -307,6 +310,8 @@ pub struct Tree {
     pub branches: Cell<u32>,
     /// Whether any of its traces makes a call that may run a script, other than these.
     pub calls_out: Cell<bool>,
+    /// Whether it calls functions that it would have inlined, had its anchor been proven.
+    pub is_frugal: Cell<bool>,
     pub inner_calls: RefCell<Vec<InnerCall>>,
     /// Whether fusing takes in inner trees, and the ids of the trees that have taken in this one.
     pub takes_in_trees: Cell<bool>,
@@ -344,6 +349,7 @@ impl Tree {
             fused_size,
             branches,
             calls_out,
+            is_frugal: false.into(),
             inner_calls,
             takes_in_trees,
             dependents,
