@@ -88,7 +88,7 @@ impl Engine {
         let config = Config { heap_limit, native_stack, gc_stress, jit: jit.is_some(), print_bytecode, statistics };
         let mut engine = Engine(Vm::new(config, &builtins::HOOKS).map_err(Error::System)?);
         if let Some(jit) = jit {
-            trace::install(&mut engine.0, jit);
+            trace::install(&mut engine.0, jit, keep_code);
         }
         if keep_code {
             engine.with_code_caches(|caches| caches.iter_mut().for_each(|cache| cache.keep_journal()));
@@ -116,7 +116,9 @@ impl Engine {
 
     fn with_code_caches<R>(&mut self, body: impl FnOnce(&mut [&mut CodeCache]) -> R) -> R {
         let patterns = Rc::clone(builtins::regexp::shared_matcher(&mut self.0).borrow_mut().code_cache());
-        body(&mut [&mut patterns.borrow_mut()])
+        trace::with_code_cache(&mut self.0, |traces| {
+            body(&mut traces.into_iter().chain([&mut *patterns.borrow_mut()]).collect::<Vec<_>>())
+        })
     }
 }
 

@@ -63,6 +63,11 @@ impl Source {
         (line as u32 + 1, column as u32 + 1)
     }
 
+    /// Counted from one. Unlike a column, it takes no longer on a long line.
+    pub fn line(&self, offset: u32) -> u32 {
+        self.line_index(offset) as u32 + 1
+    }
+
     /// The line that holds `offset`, without its terminator.
     pub fn line_text(&self, offset: u32) -> String {
         let (starts, line) = (self.line_starts(), self.line_index(offset));

@@ -33,6 +33,7 @@ impl Jit {
     /// Compiles a graph of the tree's, and gives the address of its code.
     fn add_unit(&self, tree: &Rc<Tree>, graph: &Graph, stubs: Stubs, entry: Entry, what: &str) -> Result<usize, Error> {
         let (id, start) = self.emit(graph, entry, format_args!("{what} of tree {}", tree.id))?;
+        self.describe(id, graph, tree, &stubs, what);
         let mut units = self.units.borrow_mut();
         if units.len() <= id.0 as usize {
             units.resize(id.0 as usize + 1, None);
@@ -80,8 +81,10 @@ impl Jit {
             builder.begin(&[]);
             let result = builder.call(&helpers::INTERPRET, &[Val::CONTEXT, Val::FRAME]);
             builder.ret(result);
-            self.interpreter_entry
-                .set(self.emit(builder.graph(), Entry::Function, format_args!("entry to the interpreter"))?.1);
+            let (unit, start) =
+                self.emit(builder.graph(), Entry::Function, format_args!("entry to the interpreter"))?;
+            self.describe_interpreter_entry(unit, builder.graph());
+            self.interpreter_entry.set(start);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@
 //! whole tree once that stays hot. A side `exit` restores the interpreter's state, and may grow a branch.
 
 mod assemble;
+mod audit;
 mod compile;
 mod exit;
 mod helpers;
@@ -19,11 +20,13 @@ mod tree;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+pub use audit::with_code_cache;
 pub use options::Options;
 use report::Counters;
 use tree::{Anchor, Tree};
 
 use crate::codegen::Backend;
+use crate::codegen::journal::SourceLine;
 use crate::codegen::lir::Builder;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{FastMap, Monitor, Vm};
@@ -51,6 +54,8 @@ struct Jit {
     spare_builders: RefCell<Vec<Builder>>,
     spare_values: Cell<Vec<u64>>,
     counters: Counters,
+    /// What LIR's source tags stand for, if anyone will read them.
+    source_lines: Option<RefCell<Vec<SourceLine>>>,
 }
 
 impl Jit {
@@ -88,7 +93,7 @@ impl Trace for Owner {
 }
 
 /// Gives a VM that has run nothing yet a JIT, if its configuration allows one.
-pub fn install(vm: &mut Vm, options: Options) {
+pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
     vm.config.statistics |= options.stats;
     vm.regexp_settings = options.regexp();
     let jit = Rc::new(Jit {
@@ -105,6 +110,7 @@ pub fn install(vm: &mut Vm, options: Options) {
         spare_builders: RefCell::default(),
         spare_values: Cell::default(),
         counters: Counters::new(options.stats),
+        source_lines: (keeps_code || options.log).then(RefCell::default),
         options,
     });
     vm.monitor = vm.config.jit.then(|| Monitor {

@@ -6,7 +6,7 @@ use super::Jit;
 use super::exit::{HotExit, Pending};
 use super::record::{Failure, Recorder};
 use super::report::{Phase, add};
-use super::tree::{Anchor, ExitKind, SlotType, Tree};
+use super::tree::{Anchor, ExitKind, Tree};
 use crate::bytecode::{Op, Reg};
 use crate::interpreter;
 use crate::runtime::{Assumption, Flow, Frame, Instr, Link, Value, Vm};
@@ -221,16 +221,12 @@ impl Jit {
         anchor.wait(0);
         add(&self.counters.trees, 1);
         if self.options.log {
-            let typemap = tree.trunk.get().into_iter().flat_map(|trunk| &trunk.1);
-            let types: Vec<_> = typemap
-                .map(|&(slot, ty)| format!("r{slot}:{}", if ty == SlotType::Int32 { "int32" } else { "double" }))
-                .collect();
             let peer = tree.older_peer.get().map(|peer| format!(", a peer of tree {}", peer.id)).unwrap_or_default();
             let what = if anchor.body.is_some() { "loop" } else { "function" };
             self.log(
                 "tree",
                 anchor.line(),
-                format_args!("tree {}, {what}, typemap {{{}}}{peer}", tree.id, types.join(" ")),
+                format_args!("tree {}, {what}, typemap {}{peer}", tree.id, tree.typemap_text()),
             );
         }
         for outer in anchor.waiting.take().iter().filter_map(std::rc::Weak::upgrade) {

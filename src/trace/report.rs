@@ -96,11 +96,15 @@ impl Counters {
 #[derive(Clone, Copy)]
 pub struct Line(pub Gc<Code>, pub u32);
 
+impl Line {
+    pub fn number(&self) -> u32 {
+        self.0.info.source.line(self.0.body().bytecode.positions[self.1 as usize])
+    }
+}
+
 impl fmt::Display for Line {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let source = &self.0.info.source;
-        let (line, _) = source.line_column(self.0.body().bytecode.positions[self.1 as usize]);
-        write!(out, "{}:{line}", source.name.escape_debug())
+        write!(out, "{}:{}", self.0.info.source.name.escape_debug(), self.number())
     }
 }
 

@@ -365,6 +365,13 @@ impl Tree {
         self.limit.get() != 0
     }
 
+    pub fn typemap_text(&self) -> String {
+        let typemap = self.trunk.get().into_iter().flat_map(|trunk| &trunk.1);
+        let types =
+            typemap.map(|&(slot, ty)| format!("r{slot}:{}", if ty == SlotType::Int32 { "int32" } else { "double" }));
+        format!("{{{}}}", types.collect::<Vec<_>>().join(" "))
+    }
+
     pub fn start(&self) -> Place {
         Place { context: self.context.clone(), pc: self.anchor.pc() }
     }

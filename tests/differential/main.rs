@@ -1,4 +1,5 @@
-//! Generated programs must do the same with and without the JIT. `GRIVET_SEEDS=start..end` tries other seeds.
+//! Generated programs must do the same with and without the JIT. `GRIVET_SEEDS=start..end` tries other seeds,
+//! and `GRIVET=path` another build.
 
 #[path = "../generators/choices.rs"]
 mod choices;
@@ -29,7 +30,8 @@ fn printing(text: &str) -> String {
 }
 
 fn grivet<'a>(flags: &[&'a str]) -> Vec<&'a str> {
-    [&[env!("CARGO_BIN_EXE_grivet"), "--timeout", "20s"], flags, &["--script", "-"]].concat()
+    let program = std::env::var("GRIVET").map_or(env!("CARGO_BIN_EXE_grivet"), |path| path.leak());
+    [&[program, "--timeout", "20s"], flags, &["--script", "-"]].concat()
 }
 
 /// How a command's run differs from the interpreter's, which is `expected`.

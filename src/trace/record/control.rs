@@ -18,6 +18,7 @@ impl Recorder<'_> {
     /// The checks with which a trunk starts. A loop's poll is the one test that preemption costs.
     pub(super) fn record_anchor(&mut self) {
         if self.tree.anchor.body.is_some() {
+            self.expect_global_assignments();
             let tripwire = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, TRIPWIRE);
             self.side_exit(self.place.clone(), ExitKind::Mismatch, "the typemap does not match");
             let needs_attention = self.b.binary_imm(lir::Op::Cmp(Cond::Eq), tripwire, 0);

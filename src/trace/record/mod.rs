@@ -222,6 +222,7 @@ impl<'a> Recorder<'a> {
             if let Some(stop) = self.arrive(may_join, has_returned) {
                 return stop;
             }
+            self.b.set_source(self.jit.source_tag(self.place.line()));
             let instr = self.place.instr();
             has_returned = matches!(instr.op, Op::Return { .. } | Op::Suspend { .. });
             if let Some(stop) = self.record_instruction(instr).or_else(|| self.advance()) {

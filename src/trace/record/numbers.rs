@@ -19,10 +19,14 @@ pub(super) enum Number {
 }
 
 impl Recorder<'_> {
-    /// Adds a slot to the typemap when the trunk first needs its type.
+    /// Adds a slot to the typemap when the trunk needs its type. A use that takes any number gives way to one that
+    /// needs an int32, so that `Math.sin(i)` does not make a double of a counter.
     fn demand(&mut self, val: Val, ty: SlotType) {
-        if let Some(position) = self.draft.entry_values.iter().position(|entry| entry.0 == val) {
-            self.typemap.push((self.draft.entry_values.swap_remove(position).1, ty));
+        let Some(&(_, slot)) = self.draft.entry_values.iter().find(|entry| entry.0 == val) else { return };
+        match self.typemap.iter_mut().find(|entry| entry.0 == slot) {
+            Some(entry) if ty == SlotType::Int32 => entry.1 = ty,
+            Some(_) => {}
+            None => self.typemap.push((slot, ty)),
         }
     }
 

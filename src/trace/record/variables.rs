@@ -22,6 +22,25 @@ impl Recorder<'_> {
         Some((holder, key, slot))
     }
 
+    /// A global that a loop around this one assigns is about to change, so folding it would only cost the tree.
+    pub(super) fn expect_global_assignments(&mut self) {
+        let (body, header) = (self.tree.anchor.code.get().body(), self.tree.anchor.pc() as usize);
+        let outermost = body.instrs[..=header].iter().enumerate().find_map(|(start, instr)| match instr.op {
+            Op::Loop { length } if start + length as usize > header => Some(start..start + length as usize),
+            _ => None,
+        });
+        for instr in &body.instrs[outermost.unwrap_or_default()] {
+            if let Op::SetGlobal { site, .. } = instr.op
+                && let key = body.sites[site as usize].key
+                && let Some((holder, slot)) = self.vm.resolve_global(key)
+                && slot.attrs.has(Attrs::WRITABLE)
+                && !slot.attrs.has(Attrs::VARYING)
+            {
+                holder.set_varying(self.vm, key, slot);
+            }
+        }
+    }
+
     pub(super) fn record_get_global(&mut self, dst: Reg, site: SiteId) -> Option<()> {
         let (holder, key, slot) = self.global(site)?;
         let value = self.fixed_property(holder, key, slot);
