@@ -344,17 +344,36 @@ impl Generator<'_> {
 
     fn unbox(&mut self) {
         let value = if self.random.one_in(2) { self.load(Type::I64) } else { self.observable() };
-        let kind = self.random.pick(&[Kind::Int32, Kind::Double, Kind::Bool, Kind::Number]);
+        let kind = self.random.pick(&[Kind::Int32, Kind::Double, Kind::Bool, Kind::Number, Kind::Number]);
         let (is, join) = (self.b.is(kind, value), self.b.new_join(&[kind.unboxed_type()]));
         let (yes, no) = (self.b.new_block(), self.b.new_block());
         let fallback = self.value(kind.unboxed_type());
         self.b.branch(is, yes, no);
         self.b.start(yes);
-        let unboxed = self.b.unbox(kind, value);
+        let mut unboxed = self.b.unbox(kind, value);
+        if kind == Kind::Number && self.random.one_in(2) {
+            let int = self.integer_from(unboxed);
+            unboxed = self.b.unary(Op::IntToFloat, int);
+        }
         self.b.jump(join, &[unboxed]);
         self.b.start(no);
         self.b.jump(join, &[fallback]);
         self.start(join);
+    }
+
+    /// The double as an integer, or whether it is one.
+    fn integer_from(&mut self, double: Val) -> Val {
+        let int = self.b.unary(Op::FloatToI32, double);
+        let back = self.b.unary(Op::IntToFloat, int);
+        match self.random.below(4) {
+            0 => int,
+            1 => self.b.unary(Op::WrapToI32, double),
+            2 => self.b.fcmp(self.random.pick(&[FloatCond::Eq, FloatCond::Ne]), back, double),
+            _ => {
+                let [a, b] = [back, double].map(|x| self.b.unary(Op::FloatToBits, x));
+                self.b.cmp(self.random.pick(&[Cond::Eq, Cond::Ne]), a, b)
+            }
+        }
     }
 
     /// An overflow check that seldom fails, with its operands in its snapshot.

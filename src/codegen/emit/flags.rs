@@ -52,6 +52,7 @@ impl Emission<'_> {
                 (Cc::P, sense)
             }
             Test::Is(kind, sense) => (self.test_kind(kind, self.gpr(0)), sense),
+            Test::IsExact { sense, .. } => (self.test_exact(), sense),
             Test::Overflows(sense) => {
                 let predicate = self.inst.test_origin;
                 let size = size_of(self.graph.ty(self.graph.args(predicate)[0]));

@@ -8,6 +8,7 @@ mod flags;
 mod float;
 mod heap;
 mod integer;
+mod number;
 mod operands;
 mod routines;
 mod unit;

@@ -4,7 +4,7 @@ use super::Routines;
 use crate::codegen::UnitId;
 use crate::codegen::flow::Flow;
 use crate::codegen::lir::{Block, Exit, Graph, Kind, Layout, Op, Type, Val};
-use crate::codegen::lower::{MInst, MOp, Mir, size_of};
+use crate::codegen::lower::{MInst, MOp, Mir, Test, size_of};
 use crate::codegen::machine::{SCRATCH, frame_bytes};
 use crate::codegen::regalloc::{Allocator, Move, Sequencer};
 use crate::codegen::x64::{Alu, Assembler, Encoding, Features, Gpr, Label, Size, Target};
@@ -164,6 +164,7 @@ impl Emission<'_> {
             MOp::Set => return self.emit_set(),
             MOp::Checked(op) => return self.emit_checked(op),
             MOp::Update(alu) => return self.emit_update(alu),
+            MOp::NumberToInt(_) => return self.emit_number_to_int(),
             MOp::StoreBoxedDouble => return self.emit_store_boxed_double(),
         };
         match op {
@@ -204,15 +205,18 @@ impl Emission<'_> {
             (self.inst, self.index) = (&self.inputs.mir.insts[inst], inst);
             self.asm.bind(entry);
             self.mark(Mark::SlowPath(self.inst.origin));
-            let (Some(resume), MOp::Lir(op)) = (resume, self.inst.op) else {
+            let Some(resume) = resume else {
                 self.leave();
                 continue;
             };
-            match op {
-                Op::Alloc(bytes) => self.emit_refill(bytes),
-                Op::Barrier => self.emit_remember(),
-                Op::Box(Kind::Wide) => self.emit_box_wide_as_double(),
-                _ => self.emit_float_slow_path(op, resume),
+            match (self.inst.op, self.inst.test) {
+                (_, Test::IsExact { allows_negative_zero, .. }) => self.test_exact_double(allows_negative_zero, resume),
+                (MOp::NumberToInt(op), _) => self.emit_double_to_int(op, resume),
+                (MOp::Lir(Op::Alloc(bytes)), _) => self.emit_refill(bytes),
+                (MOp::Lir(Op::Barrier), _) => self.emit_remember(),
+                (MOp::Lir(Op::Box(Kind::Wide)), _) => self.emit_box_wide_as_double(),
+                (MOp::Lir(op), _) => self.emit_float_slow_path(op, resume),
+                (op, _) => unreachable!("{op:?} has no slow path"),
             }
             self.asm.jmp(resume);
         }

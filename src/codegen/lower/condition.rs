@@ -3,7 +3,7 @@
 
 use super::Test;
 use super::select::Selection;
-use crate::codegen::lir::{Cond, FloatCond, Mem, Op, Range, Type, Val};
+use crate::codegen::lir::{Cond, FloatCond, Kind, Mem, Op, Range, Type, Val};
 use crate::codegen::machine::Loc;
 use crate::codegen::x64::{Cc, Size};
 
@@ -31,6 +31,14 @@ impl Selection<'_> {
         self.inst.test_origin = cond;
         self.inst.test = match *self.graph.op(cond) {
             Op::Const(bits) => Test::Constant((bits != 0) == sense),
+            Op::Cmp(Cond::Eq | Cond::Ne) | Op::FCmp(FloatCond::Eq | FloatCond::Ne)
+                if let Some(boxed) =
+                    self.round_trip(args[0], args[1]).or_else(|| self.round_trip(args[1], args[0])) =>
+            {
+                self.register(boxed);
+                let is_equal = matches!(self.graph.op(cond), Op::Cmp(Cond::Eq) | Op::FCmp(FloatCond::Eq));
+                Test::IsExact { sense: is_equal == sense, allows_negative_zero: self.graph.ty(args[0]) == Type::F64 }
+            }
             Op::Cmp(test) => self.compare(if sense { test } else { test.negated() }, args[0], args[1], own_uses),
             Op::FCmp(test) => {
                 self.compare_floats(if sense { test } else { test.negated() }, args[0], args[1], own_uses)
@@ -53,6 +61,24 @@ impl Selection<'_> {
         while self.mir.operands.len() < self.inst.operands.start as usize + 2 {
             self.placeholder(Loc::NONE);
         }
+    }
+
+    /// The operand of `val`, if it applies `op`.
+    fn operand_of(&self, op: Op, val: Val) -> Option<Val> {
+        (*self.graph.op(val) == op).then(|| self.graph.args(val)[0])
+    }
+
+    /// The boxed value that a double was taken from, if that may be of either form.
+    pub fn boxed_number(&self, double: Val) -> Option<Val> {
+        self.operand_of(Op::Unbox(Kind::Number), double)
+    }
+
+    /// The boxed number behind `original`, if `back` is that converted to an `I32` and back. Both may be bits instead.
+    fn round_trip(&self, back: Val, original: Val) -> Option<Val> {
+        let double =
+            |val| if self.graph.ty(val) == Type::F64 { Some(val) } else { self.operand_of(Op::FloatToBits, val) };
+        let converted = self.operand_of(Op::FloatToI32, self.operand_of(Op::IntToFloat, double(back)?)?)?;
+        self.boxed_number(converted).filter(|_| double(original) == Some(converted))
     }
 
     fn compare(&mut self, cond: Cond, a: Val, b: Val, own_uses: u32) -> Test {

@@ -44,6 +44,8 @@ pub enum MOp {
     Update(Alu),
     /// Boxes a double and stores it, without its leaving the vector registers.
     StoreBoxedDouble,
+    /// `WrapToI32` or `FloatToI32` of a boxed number, which converts nothing if that is an int32.
+    NumberToInt(Op),
 }
 
 /// How the flags are set from an instruction's first two operands, and what they must then say.
@@ -57,6 +59,11 @@ pub enum Test {
     /// The remaining forms carry the answer that makes them true.
     IsNan(bool),
     Is(Kind, bool),
+    /// Whether a boxed number survives conversion to an `I32`.
+    IsExact {
+        sense: bool,
+        allows_negative_zero: bool,
+    },
     /// Of the operation at the instruction's `test_origin`.
     Overflows(bool),
     StackBelow(bool),

@@ -207,6 +207,10 @@ impl Selection<'_> {
             Op::Truncate | Op::Unbox(Kind::Int32) | Op::SignExtend | Op::IntToFloat | Op::Box(Kind::Int32) => {
                 self.any_or_load(args[0], 1)
             }
+            Op::WrapToI32 | Op::FloatToI32 if let Some(boxed) = self.boxed_number(args[0]) => {
+                self.inst.op = MOp::NumberToInt(op);
+                self.register(boxed);
+            }
             // Loading again is quicker than a move between the register files.
             Op::Unbox(Kind::Double) => self.any_or_load(args[0], 2),
             Op::Neg | Op::Not | Op::Clz | Op::SignExtend8 | Op::SignExtend16 | Op::BitsToFloat | Op::Keep => {

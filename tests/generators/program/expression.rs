@@ -22,6 +22,8 @@ const NUMBERS: &[&[&str]] = &[
     &["%o.x", "%o.y", "%o.x", "o1.w", "%o.size(%n)", "%o[%b ? 'x' : 'y']", "c0(%n)", "callees[(%k & 255) % 6](%n)",
       "descend(%k & 7, %n)", "total(%n, %n)", "total(...[%n, %n])", "total.call(null, %n)", "%s.length", "%s.charCodeAt(%i)",
       "%s.indexOf(%s)", "(map.get(%k & 15) ?? 0)", "(table['k' + (%k & 7)] | 0)", "[%n, %n][%k & 1]", "(() => %n)()",
+      "ticks.next().value", "ticks.next(%n).value", "forward(%n, %n)", "Math.max.apply(null, [%n, %n])", "set.size",
+      "[%n, %n].map((x) => x - %x)[1]", "[1, 2, 3].reduce((a, b) => a * b - %x, %n)",
       "a0.indexOf(%n)", "a1.at(%n)", "%o?.missing?.x", "%f"],
     &["(%v - %n)", "(%v * %n)", "(%v | %n)", "(%v >>> 1)", "Number(%v)", "parseInt(%s)", "check(%n)", "Math.max(%v, %n)",
       "Math.floor(%v)", "%a[%n]", "%t[%n]", "(meddler - %n)", "note(%n)", "%f"],
@@ -32,7 +34,7 @@ const CONDITIONS: &[&[&str]] = &[
     &["(%n < %n)", "(%n <= %n)", "(%n > %c)", "(%n >= %n)", "(%n === %n)", "(%n !== %c)", "(%n == %n)", "((%k & 1) === 0)",
       "(%k % 3 === 1)", "((%n & 4) !== 0)", "(%k > %l)", "(%k === %l)", "(!%n)", "(!%b)", "(%b && %b)", "(%b || %b)"],
     &["(%X !== %X)", "Number.isInteger(%n)", "isNaN(%n)", "Object.is(%n, -0)", "(!(%n < %n))", "(%a[%i] === undefined)"],
-    &["(%o instanceof Point)", "(%o === %o)", "('z' in %o)", "(%i in %a)", "(%s === %s)", "(%s < %s)", "map.has(%k)"],
+    &["(%o instanceof Point)", "(%o === %o)", "('z' in %o)", "(%i in %a)", "(%s === %s)", "(%s < %s)", "map.has(%k)", "set.has(%n)"],
     &["(%v == %v)", "(%v === %v)", "(%v < %v)", "(%v >= %n)", "(%v == null)", "(!%v)", "(typeof %v === 'number')",
       "(typeof %v === 'object')", "Array.isArray(%v)"],
 ];

@@ -31,6 +31,19 @@ function counter(n) {
 function* upTo(n) {
   try { for (let i = 0; i < n; i++) yield i; } finally { sum = sum + 1 | 0; }
 }
+function* ticker(x) {
+  for (;;) x = (yield x) ?? x - 1;
+}
+function* pairs(n) {
+  for (const i of upTo(n)) { if (i & 1) yield i; else yield* [i]; }
+}
+function range(n) {
+  var i = 0;
+  return { [Symbol.iterator]() { return this; }, next: () => i < n ? { value: i++, done: false } : { done: true }, return() { calls++; return {}; } };
+}
+function forward() {
+  return total.apply(this, arguments);
+}
 function descend(n, x) {
   return n <= 0 ? x : descend(n - 1, x - n) + 1;
 }
@@ -57,4 +70,4 @@ var r0 = new Float64Array(bytes), r1 = new Float32Array(bytes);
 var o0 = new Point(1, 2), o1 = new Derived(3, 4.5), o2 = { y: 5, x: 6, size: (k) => k };
 var objects = [o0, o1, o2, new Base(7, 8), new Point(0.5, -1), Object.create(o0), { x: 1, get y() { return calls++; }, set y(v) { note(v); }, size: Math.abs }, new Proxy(new Point(2, 3), {})];
 var c0 = counter(100), callees = [c0, counter(0.5), Math.floor, total, (x) => x + 1, o0.size.bind(o0)];
-var map = new Map(), table = {};
+var ticks = ticker(5), set = new Set(), map = new Map(), table = {};
