@@ -138,7 +138,7 @@ impl Jit {
     /// Fuses a tree that has run for long enough, in traces that are not fused yet, to pay for it.
     fn tick(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         tree.ticks.set(self.options.hot_fuse);
-        if tree.is_frugal.get() {
+        if tree.spared_calls.get() > 0 {
             self.log("invalidate", tree.anchor.line(), format_args!("tree {}: it has earned more inlining", tree.id));
             tree.anchor.is_proven.set(true);
             return self.kill(tree);

@@ -310,8 +310,8 @@ pub struct Tree {
     pub branches: Cell<u32>,
     /// Whether any of its traces makes a call that may run a script, other than these.
     pub calls_out: Cell<bool>,
-    /// Whether it calls functions that it would have inlined, had its anchor been proven.
-    pub is_frugal: Cell<bool>,
+    /// How many calls it would have inlined, had its anchor been proven.
+    pub spared_calls: Cell<u32>,
     pub inner_calls: RefCell<Vec<InnerCall>>,
     /// Whether fusing takes in inner trees, and the ids of the trees that have taken in this one.
     pub takes_in_trees: Cell<bool>,
@@ -349,7 +349,7 @@ impl Tree {
             fused_size,
             branches,
             calls_out,
-            is_frugal: false.into(),
+            spared_calls: 0.into(),
             inner_calls,
             takes_in_trees,
             dependents,

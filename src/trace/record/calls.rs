@@ -20,8 +20,7 @@ pub(super) const MAX_CALLEES: u8 = 3;
 /// Once a tree has this many LIR instructions, it inlines only tiny functions.
 const INLINING_BUDGET: usize = 3000;
 const TINY_FUNCTION: usize = 12;
-/// An anchor is proven after this fraction of the ticks that fusing takes.
-const PROOF_SHARE: u32 = 8;
+
 /// A function up to this size is inlined into itself once, and also where it could run on a tree of its own.
 const SMALL_FUNCTION: usize = 48;
 
@@ -168,13 +167,17 @@ impl Recorder<'_> {
     }
 
     /// A function that runs natively already gains little from inlining, so a tree that is no longer small calls it,
-    /// and is recorded again if it stays hot.
+    /// as any tree does its own function, and is recorded again if it stays hot.
     fn spares(&self, code: Gc<Code>) -> bool {
         let has_tree = ![0, self.jit.interpreter_entry.get()].contains(&code.entry.get());
         let is_small = self.tree.size.get() + self.b.graph().inst_count() < self.jit.options.max_frugal as usize;
-        let spares = has_tree && !is_small && !self.tree.anchor.is_proven.get() && self.jit.options.is_enabled("fuse");
-        if spares && !self.tree.is_frugal.replace(true) {
-            self.tree.ticks.set(self.jit.options.hot_fuse.div_ceil(PROOF_SHARE));
+        let is_recursive = self.place.chain().any(|place| place.context.code == code);
+        let may_wait = !self.tree.anchor.is_proven.get() && self.jit.options.is_enabled("fuse");
+        let spares = may_wait && (is_recursive || has_tree && !is_small);
+        if spares {
+            // The more calls there are to save, the sooner a second recording pays.
+            self.tree.spared_calls.update(|calls| calls + 1);
+            self.tree.ticks.set(self.jit.options.hot_fuse.saturating_mul(4).div_ceil(self.tree.spared_calls.get()));
         }
         spares
     }
