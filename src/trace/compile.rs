@@ -53,6 +53,10 @@ impl Jit {
         });
         self.return_builder(builder);
         match result {
+            Ok(_) if self.kept.get() > self.options.max_kept as usize => {
+                self.discard_all(vm, "the kept traces are too many");
+                return None;
+            }
             Ok(_) => {}
             Err(Error::TooLarge) => self.abandon(tree, "its code needs too large a frame"),
             Err(Error::Full) => self.discard_all(vm, "the code cache is full"),

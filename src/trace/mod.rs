@@ -41,6 +41,8 @@ struct Jit {
     trees: RefCell<FastMap<u32, Rc<Tree>>>,
     dead_trees: RefCell<Vec<u32>>,
     next_tree: Cell<u32>,
+    /// What the trees keep, in LIR instructions, with a few more for each trace.
+    kept: Cell<usize>,
     /// By the back end's unit id.
     units: RefCell<Vec<Option<Rc<compile::Unit>>>>,
     /// The entry of functions that have no tree, once it has been compiled.
@@ -102,6 +104,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         trees: RefCell::default(),
         dead_trees: RefCell::default(),
         next_tree: 1.into(),
+        kept: 0.into(),
         units: RefCell::default(),
         interpreter_entry: 0.into(),
         pending: None.into(),

@@ -330,6 +330,7 @@ impl Jit {
             tree.anchor.wait(self.back_off(tree.anchor.invalidations.get()));
         }
         vm.forget_assumptions();
+        self.kept.set(0);
     }
 
     /// For a recording that has reached an inner loop: runs the loop to its end, on its own trees as far as possible.
