@@ -83,6 +83,9 @@ fn transfer(op: &Op, set: &mut [u64]) {
     });
     // Any instruction may consult the callee, and a return from a construct call falls back on `this`.
     set[0] |= 1 << Reg::CALLEE.0 | 1 << Reg::THIS.0;
+    if let Op::LoadNewTarget { .. } = op {
+        set[0] |= 1 << Reg::NEW_TARGET.0;
+    }
     op.effects(&mut |effect| {
         if let Effect::Read(reg) = effect {
             set[reg.index() / 64] |= 1 << (reg.0 % 64);

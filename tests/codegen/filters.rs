@@ -53,7 +53,10 @@ fn boxes_cancel() {
         "a = box.int32 v0 | b = is.number a | guard.true b -> e #0() | c = unbox.number a",
         "v5 = box.int32 v0 | v6 = itof v0",
     );
-    assert_filters("a = unbox.double v2 | b = box.double a | return b", "v5 = unbox.double v2 | return v2");
+    assert_filters(
+        "c = is.double v2 | guard.true c -> e #0() | a = unbox.double v2 | b = box.double a | return b",
+        "v5 = is.double v2 | guard.true v5 -> e0 #0() | v6 = unbox.double v2 | return v2",
+    );
 }
 
 #[test]

@@ -14,12 +14,14 @@ mod statement;
 use crate::choices::Random;
 
 /// The ways of running a program that must agree with the interpreter: `--jit-opt`, and whether to stress the heap.
-pub const MODES: [(&str, bool); 5] = [
+pub const MODES: [(&str, bool); 6] = [
     ("", false),
     ("eager", false),
     ("eager", true),
     ("hot-loop=3,hot-call=4,hot-exit=2,hot-fuse=30", false),
     ("eager,max-trace=12,max-peers=1,max-branches=1,max-depth=2,code-size=24", false),
+    // A cut after every instruction keeps only the registers that are thought to be live.
+    ("hot-loop=3,hot-call=3,max-trace=1", false),
 ];
 
 /// About how many statements a function may execute in one call, and the whole program in all.
