@@ -11,7 +11,7 @@ use crate::unicode::{is_id_continue, is_id_start, is_line_terminator, is_whitesp
 
 pub const INVALID_TOKEN: &str = "Invalid or unexpected token";
 
-const fn each_byte(byte: u8) -> u64 {
+pub(super) const fn each_byte(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 

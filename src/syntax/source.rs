@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::literal::{Escapes, decode, find_line_end};
-use crate::unicode::{Text, Units};
+use crate::unicode::{CodeUnit, Text, Units, is_trail_surrogate};
+use crate::with_units;
 
 /// A program's text in WTF-8: UTF-8 that may also encode lone surrogates. Other bytes read as U+FFFD.
 pub struct Source {
@@ -37,16 +38,26 @@ impl Source {
 
     /// The source that a JavaScript string spells, as for `eval`.
     pub fn from_units(name: impl Into<String>, units: Units) -> Rc<Source> {
-        let mut text = Vec::with_capacity(units.len());
+        let mut text = Vec::with_capacity(units.len() + units.len() / 16);
         Source::append(&mut text, units);
         Source::new(name, text)
     }
 
     /// Adds a JavaScript string to the text of a source to be.
     pub fn append(text: &mut Vec<u8>, units: Units) {
-        match units {
-            Units::Latin1(ascii) if ascii.is_ascii() => text.extend_from_slice(ascii),
-            _ => units.code_points().for_each(|point| push_code_point(text, point)),
+        // Most pieces are all ASCII even where the whole is not, and those are narrowed in bulk.
+        const PIECE: usize = 64;
+        let mut start = 0;
+        while start < units.len() {
+            let mut end = units.len().min(start + PIECE);
+            end += usize::from(end < units.len() && is_trail_surrogate(units.at(end).into()));
+            let piece = units.slice(start..end);
+            with_units!(piece, |slice| if slice.iter().fold(0, |bits, unit| bits | unit.unit()) < 0x80 {
+                text.extend(slice.iter().map(|unit| unit.unit() as u8));
+            } else {
+                piece.code_points().for_each(|point| push_code_point(text, point));
+            });
+            start = end;
         }
     }
 

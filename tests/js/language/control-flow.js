@@ -45,6 +45,7 @@ function classify(x) {
 }
 console.log([-0, 1, 2, 7, 7.5, "1", 3].map(classify).join());
 
-const table = () => [1, -0, -2.5, 1e3, 0xff, 9007199254740993, 4294967296, 0.1,];
+const table = () => [1, -0, -2.5, 1e3, 0xff, 9007199254740993, 4294967296, 0.1, 0,9999999,10000000,-1234567,10,];
 table()[0] = table()[1] = table()[2] = 5;
 console.log(table().join(), Object.is(table()[1], -0));
+console.log([1,2,3,4,5,6,7,010,11,12,13,14].join(), eval(`"${"x".repeat(62)}😀é"`).length);
