@@ -1,6 +1,7 @@
 //! Reads the command line.
 
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -120,6 +121,9 @@ pub fn parse(mut words: impl Iterator<Item = OsString>) -> Result<Command, Strin
     if let Some(operand) = operand.as_ref().filter(|_| !run.has_input) {
         run.program.input = if operand == "-" { Input::Stdin } else { Input::File(operand.into()) };
         run.has_input = true;
+    }
+    if !run.has_input && !run.program.check && std::io::stdin().is_terminal() {
+        run.program.input = Input::Terminal;
     }
     run.host.arguments = operand.into_iter().chain(words).map(|word| word.to_string_lossy().into_owned()).collect();
     if compile != run.executable.is_some() || compile && !matches!(run.program.input, Input::File(_)) {

@@ -195,6 +195,22 @@ fn turn(vm: &mut Vm, slack: Duration) -> JsResult<()> {
     vm.poll()
 }
 
+/// From now on, an exception that nothing catches is reported and the program goes on.
+pub fn survive_errors(vm: &mut Vm) {
+    vm.state::<Loop>().survives_errors = true;
+}
+
+/// Runs the callbacks that are due, and waits a short while. Returns whether there is input, if that is wanted.
+pub fn idle(vm: &mut Vm, wants_input: bool) -> JsResult<bool> {
+    let phase = Phase::timers(vm, Duration::ZERO);
+    run_phase(vm, &phase)?;
+    let phase = Phase::immediates(vm);
+    run_phase(vm, &phase)?;
+    drain(vm)?;
+    let has_input = wait(vm, wants_input);
+    vm.poll().map(|()| has_input)
+}
+
 /// Runs callbacks until nothing is left to wait for.
 pub fn run(vm: &mut Vm) -> JsResult<()> {
     drain(vm)?;

@@ -14,6 +14,7 @@ mod modules;
 mod output;
 mod process;
 mod program;
+mod repl;
 mod report;
 mod system;
 mod terminal;

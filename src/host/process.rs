@@ -90,11 +90,8 @@ fn uname(vm: &mut Vm, _: Args) -> JsResult<Value> {
 
 /// The columns and rows of a terminal, or `undefined` if the descriptor is none.
 fn window_size(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let (fd, mut size) =
-        (args.get(0).to_int32(vm)?, libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 });
-    // SAFETY: this request writes one `winsize`.
-    let is_terminal = unsafe { libc::ioctl(fd, libc::TIOCGWINSZ, &raw mut size) } == 0;
-    Ok(if is_terminal { vm.new_array(&[size.ws_col.into(), size.ws_row.into()]).into() } else { Value::UNDEFINED })
+    let size = super::terminal::size(args.get(0).to_int32(vm)?);
+    Ok(size.map_or(Value::UNDEFINED, |(columns, rows)| vm.new_array(&[columns.into(), rows.into()]).into()))
 }
 
 fn set_raw_mode(vm: &mut Vm, args: Args) -> JsResult<Value> {

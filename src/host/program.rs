@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::modules::{self, Parsed};
-use super::{Settings, Stream, console, event_loop, files};
+use super::{Settings, Stream, console, event_loop, files, repl};
 use crate::api::{self, Context, Error};
 use crate::runtime::{JsResult, Module, Promise, Termination, Throw, Value, Vm};
 use crate::syntax::Source;
@@ -18,6 +18,8 @@ pub enum Input {
     Stdin,
     File(PathBuf),
     Code(String),
+    /// The REPL.
+    Terminal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +90,7 @@ fn start(vm: &mut Vm, program: &Program) -> JsResult<Option<Promise>> {
             read(vm, &path)?
         }
         Input::Code(code) => Source::new("[eval]", code.as_str()),
+        Input::Terminal => return repl::run(vm).map(|()| None),
         Input::Stdin => {
             let text =
                 files::read_to_end(vm, libc::STDIN_FILENO).map_err(|error| unreadable(vm, "-".as_ref(), &error))?;
