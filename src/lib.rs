@@ -20,6 +20,8 @@ pub mod regexp;
 #[doc(hidden)]
 pub mod runtime;
 #[doc(hidden)]
+pub mod sort;
+#[doc(hidden)]
 pub mod syntax;
 #[doc(hidden)]
 pub mod trace;

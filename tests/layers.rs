@@ -18,6 +18,7 @@ const LAYERS: &[&[&str]] = &[
     &["regexp", "bigint", "heap"],
     &["codegen"],
     &["number", "unicode"],
+    &["sort"],
 ];
 
 /// What a module must not name although it lies below.

@@ -10,6 +10,7 @@ use std::ptr::{self, NonNull};
 use super::Error;
 use super::journal::Journal;
 use super::x64::Assembler;
+use crate::sort::Order;
 
 const PAGE: usize = 4096;
 /// Of every piece of code, and of its constants: enough for loops and for the widest vector.
@@ -229,11 +230,11 @@ impl CodeCache {
     /// Carries out the waiting writes. No other thread may be running this cache's code.
     pub fn install(&mut self) -> Result<(), Error> {
         let Some(mapping) = &self.mapping else { return Ok(()) };
-        self.pending.sort_unstable_by_key(|write| write.0);
+        self.pending.order_by_key(|write| write.0);
         for group in self.pending.chunk_by_mut(|a, b| b.0 - a.0 <= a.1.len() + FLIP_GAP) {
             let range = group[0].0..group.iter().map(|(address, bytes)| address + bytes.len()).max().unwrap_or(0);
             // Where writes overlap, the later one wins.
-            group.sort_unstable_by_key(|write| write.1.start);
+            group.order_by_key(|write| write.1.start);
             mapping.protect(range.clone(), libc::PROT_READ | libc::PROT_WRITE)?;
             for (address, bytes) in group {
                 // SAFETY: the group's whole range has just been made writable.

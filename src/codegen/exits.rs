@@ -5,6 +5,7 @@ use super::lir::{Boxing, Builder, Graph, Kind, Op, Range, Type, Val};
 use super::lower::{Mir, Run};
 use super::machine::{CONTEXT, FRAME, Loc, MAX_SLOTS};
 use super::x64::Assembler;
+use crate::sort::Order;
 
 /// The registers at an exit. The exit routine builds this on the stack, just below the unit's native frame.
 #[repr(C, align(16))]
@@ -73,7 +74,7 @@ impl ExitTable {
         });
         let records = records.collect();
         let mut sites: Box<[_]> = emitter.sites.iter().map(|&(exit, end)| (exit, asm.offset_of(end) as u32)).collect();
-        sites.sort_unstable();
+        sites.order();
         ExitTable { records, values: values.into(), constants: constants.into(), sites }
     }
 

@@ -1,6 +1,7 @@
 //! The shape of a graph: predecessors, loops, cold blocks, and the order in which blocks are laid out.
 
 use super::lir::{Block, Graph, Op};
+use crate::sort::Order;
 
 const UNREACHED: u32 = u32::MAX;
 const ENTERED: u32 = u32::MAX - 1;
@@ -104,7 +105,7 @@ impl Flow {
                     let key = |block: Block| {
                         u64::from(!self.nodes[block.index()].depth) << 32 | u64::from(graph.span(block).start.0)
                     };
-                    self.stack[first..].sort_unstable_by_key(|&(successor, _)| key(successor));
+                    self.stack[first..].order_by_key(|&(successor, _)| key(successor));
                 }
             }
         }

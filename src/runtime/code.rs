@@ -7,6 +7,7 @@ use super::{CellType, JsBigInt, JsResult, Realm, ScopeInfo, Shape, Site, Value, 
 use crate::bigint;
 use crate::bytecode::{self, Bytecode, Constant, FunctionInfo, FunctionKind, Liveness, Op, Reg};
 use crate::heap::{Gc, Header, Trace, Tracer};
+use crate::sort::Order;
 use crate::syntax::Source;
 use crate::unicode::Units;
 
@@ -228,7 +229,7 @@ impl Code {
             _ => None,
         });
         let mut keys: Vec<u64> = assigned.collect();
-        keys.sort_unstable();
+        keys.order();
         keys.dedup();
         keys.len()
     }

@@ -2,6 +2,7 @@
 
 use super::table::{Table, Varints};
 use super::{Text, Units};
+use crate::sort::Order;
 
 const COMBINING_CLASSES: Table<4> = Table(include_bytes!("tables/combining_classes.bin"));
 /// A code point and the offset of its mapping in [`DECOMPOSITIONS`].
@@ -64,7 +65,7 @@ impl NormalForm {
 pub(super) fn decompose(text: Units, compatibility: bool, points: &mut Vec<(u32, u8)>) {
     text.code_points().for_each(|point| decompose_point(point, compatibility, points));
     for marks in points.split_mut(|&(_, class)| class == 0) {
-        marks.sort_by_key(|&(_, class)| class);
+        marks.order_by_key(|&(_, class)| class);
     }
 }
 

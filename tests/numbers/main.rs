@@ -2,6 +2,7 @@
 
 mod bigint;
 mod doubles;
+mod sort;
 mod zones;
 
 /// SplitMix64.

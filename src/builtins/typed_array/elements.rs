@@ -100,8 +100,11 @@ impl Elements {
         let (sign, infinity) = self.sign_and_infinity();
         let is_float = self.element.is_float();
         let is_signed = is_float || matches!(self.element, Int8 | Int16 | Int32 | BigInt64);
+        if self.element.size() == 1 {
+            return sort_bytes(self.span.get_mut(vm), if is_signed { 0x80 } else { 0 });
+        }
         // The elements become unsigned keys in the same order, and change back afterwards.
-        with_size!(self.element, |Bits| {
+        with_size!(self.element, Bits, {
             let (sign, infinity, keys) = (sign as Bits, infinity as Bits, self.span.get_mut::<Bits>(vm));
             let (positive, negative) = if is_float {
                 (sign, !0)
@@ -116,7 +119,7 @@ impl Elements {
             }
             keys.sort_unstable();
             keys.iter_mut().for_each(|key| *key ^= if *key & sign == 0 { negative } else { positive });
-        });
+        }, 2 => u16, 4 => u32, _ => u64);
     }
 
     /// Copies as many elements as both have, converting them. They may overlap.
@@ -185,6 +188,15 @@ impl Elements {
             ElementType::Float32 => convert(numbers, span.get_mut(vm), |number| number as f32),
             _ => convert(numbers, span.get_mut(vm), f64::from),
         }
+    }
+}
+
+/// Counts each value, and writes them back in order from `least` on.
+fn sort_bytes(mut bytes: &mut [u8], least: u8) {
+    let mut counts = [0u32; 256];
+    bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    for byte in (0..=u8::MAX).map(|rank| rank ^ least) {
+        bytes.split_off_mut(..counts[usize::from(byte)] as usize).unwrap_or_default().fill(byte);
     }
 }
 

@@ -10,6 +10,7 @@ use super::scope::{Entered, Home, Layout, StaticScope, is_var};
 use super::variable::Location;
 use super::{Compile, Compiler, Unit};
 use crate::bytecode::{Bytecode, FunctionInfo, FunctionKind, Op, Reg};
+use crate::sort::Order;
 use crate::syntax::ast::{Body, ExprId, ExprKind, FunctionId};
 use crate::syntax::scope::{ScopeId, ScopeKind, Variable, VariableKind};
 use crate::syntax::{self, Name, Outline, Span, Summary, SummaryId, SyntaxError, parse_function};
@@ -238,7 +239,7 @@ impl<'a> Compiler<'a> {
                 layout.reserve(name);
             }
         }
-        indices.sort_unstable();
+        indices.order();
         for variable in self.tree.variables(scope).filter(|variable| variable.kind == VariableKind::Parameter) {
             // Of parameters with the same name, the last one counts.
             match indices[..indices.partition_point(|&(name, _)| name <= variable.name)].last() {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use super::Compiler;
 use super::literal::Naming;
 use crate::bytecode::{FunctionKind, Op, Reg, ScopeLayout, Span};
+use crate::sort::Order;
 use crate::syntax::ast::Tree;
 use crate::syntax::scope::{ScopeId, ScopeKind, Variable, VariableKind};
 use crate::syntax::{Context, Name, Outline, SyntaxError};
@@ -157,7 +158,7 @@ impl Layout {
     }
 
     fn into_bindings(mut self) -> Vec<Binding> {
-        self.bindings.sort_unstable_by_key(|binding| binding.name);
+        self.bindings.order_by_key(|binding| binding.name);
         self.bindings
     }
 }
@@ -169,7 +170,7 @@ pub(super) fn is_var(variable: &Variable) -> bool {
 /// The variables of `scope` that start as functions, in the order of the declarations that count.
 pub(super) fn function_variables(tree: &Tree, scope: ScopeId) -> Vec<&Variable> {
     let mut variables: Vec<_> = tree.variables(scope).filter(|variable| variable.function.is_some()).collect();
-    variables.sort_unstable_by_key(|variable| variable.function.map(|function| function.index()));
+    variables.order_by_key(|variable| variable.function.map(|function| function.index()));
     variables
 }
 
@@ -202,7 +203,7 @@ impl<'a> Compiler<'a> {
     /// `var`s among them their first value.
     pub(super) fn lay_out(&mut self, scope: ScopeId, mut layout: Layout) -> Layout {
         let mut placed: Vec<Name> = layout.bindings.iter().map(|binding| binding.name).collect();
-        placed.sort_unstable();
+        placed.order();
         let mut on_heap = Vec::new();
         for starts_undefined in [true, false] {
             let first = self.code.top();

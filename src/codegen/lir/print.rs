@@ -12,6 +12,7 @@
 use std::fmt::{self, Debug, Display, Write};
 
 use super::{Block, Graph, Op, Type, Val};
+use crate::sort::Order;
 
 /// The name of a type, a kind or a condition.
 pub(super) fn word(item: impl Debug) -> String {
@@ -31,7 +32,7 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     pub fn new(graph: &'a Graph) -> Printer<'a> {
         let mut order: Vec<Block> = graph.blocks().filter(|&block| graph.span(block).end != Val(0)).collect();
-        order.sort_unstable_by_key(|&block| graph.span(block).start);
+        order.order_by_key(|&block| graph.span(block).start);
         let (mut values, mut exits) = (vec![0; graph.inst_count()], vec![None; graph.exit_count()]);
         let (mut value_count, mut exit_count) = (0, 0);
         for val in graph.vals().iter().filter(|&val| !graph.op(val).is_floating()) {

@@ -14,6 +14,7 @@ use super::sink::Heap;
 use super::source::{Loop, Source, Tracked};
 use super::treatment::Treatment;
 use crate::codegen::lir::{Address, Block, Builder, Exit, Filters, Graph, Kind, Op, Type, Val};
+use crate::sort::Order;
 
 /// The copy of a value.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -188,7 +189,7 @@ impl<'a> Copier<'a> {
             }
             Op::Switch(table) => {
                 let mut distinct = self.graph.table(table).to_vec();
-                distinct.sort_unstable();
+                distinct.order();
                 distinct.dedup();
                 let targets: Vec<(Block, Block)> = distinct.iter().map(|&old| (old, self.b.new_block())).collect();
                 let copy = |old: &Block| targets[distinct.partition_point(|other| other < old)].1;

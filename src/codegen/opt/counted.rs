@@ -7,6 +7,7 @@ use super::copy::{Copier, Edge};
 use super::params::Facts;
 use super::source::{Loop, Source};
 use crate::codegen::lir::{Alias, Cond, Effects, Helper, Op, Range, Type, Val};
+use crate::sort::Order;
 
 /// These keep every sum, and every bound, far from the ends of an `I64`.
 const MAX_FACTOR: i64 = 1 << 10;
@@ -192,7 +193,7 @@ impl Counted {
             }
             self.proven.push((test, expected));
         }
-        self.proven.sort_unstable();
+        self.proven.order();
         let excludes_negatives =
             |limit: &Affine| limit.terms.is_empty() && limit.scale > 0 && limit.constant <= limit.scale;
         if self.range.lo >= 0 || self.limits.iter().any(excludes_negatives) {

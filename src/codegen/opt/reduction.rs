@@ -3,6 +3,7 @@
 use super::kernel::Planned;
 use super::source::Source;
 use crate::codegen::lir::{Graph, Op, Reduction, Type, Val};
+use crate::sort::Order;
 
 const CARRIED: &str = "a value passes from one iteration to the next";
 
@@ -71,7 +72,7 @@ impl Accumulator {
     pub fn checked_terms(&self, graph: &Graph) -> Vec<Val> {
         let mut sums: Vec<&[Val]> =
             self.chain.iter().map(|&val| graph.args(val)).filter(|args| args.len() == 2).collect();
-        sums.sort_unstable();
+        sums.order();
         sums.dedup();
         let is_checked = self.chain.iter().any(|&val| self.is_check(graph, val));
         sums.concat().into_iter().filter(|arg| is_checked && !self.chain.contains(arg)).collect()

@@ -6,6 +6,7 @@ use super::state::Place;
 use crate::codegen::lir::{Block, Op, Val};
 use crate::codegen::lower::{MOp, Need, Run};
 use crate::codegen::machine::{Loc, Regs};
+use crate::sort::Order;
 
 /// How many blocks of a loop are looked at, to arrange its header.
 const LOOP_WINDOW: usize = 256;
@@ -240,7 +241,7 @@ impl Pass<'_> {
             let worth = if is_used { 2 * FAR } else { FAR } - live.distance + u32::from(is_used);
             ranked.push(u64::from(worth) << 32 | u64::from(live.val.0));
         }
-        ranked.sort_unstable();
+        ranked.order();
         let mut excess = demand.excess;
         // The pressure may peak on a path that is seldom taken, so half of the used ones keep their registers anyway.
         let mut may_drop = used_count.map(|count| (count + 1) / 2);

@@ -4,6 +4,7 @@ use super::{Parsed, Parser};
 use crate::regexp::Flags;
 use crate::regexp::set::CharSet;
 use crate::regexp::tree::Node;
+use crate::sort::Order;
 use crate::unicode::CaseRule;
 
 const UNTERMINATED: &str = "Unterminated character class";
@@ -36,7 +37,7 @@ impl Members {
     }
 
     fn sorted(points: CharSet, may_have_strings: bool, mut strings: Vec<Vec<u32>>) -> Members {
-        strings.sort_unstable();
+        strings.order();
         strings.dedup();
         Members { points, strings, may_have_strings }
     }
@@ -67,7 +68,7 @@ impl Members {
             |points: &[u32]| in_matching_order(points.iter().map(|&point| Node::character(point, case)).collect());
         if backward {
             self.strings.iter_mut().for_each(|string| string.reverse());
-            self.strings.sort_unstable();
+            self.strings.order();
         }
         let has_empty = self.strings[0].is_empty();
         let mut branches = Vec::new();

@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use super::{Body, Module, ModuleStatus, Modules};
 use crate::runtime::{Continuation, JsResult, List, Promise, Value, Vm};
+use crate::sort::Order;
 use crate::traced;
 
 traced! {
@@ -199,7 +200,7 @@ impl Module {
                 }
             }
         }
-        ready.sort_by_key(|module| module.evaluation.async_order.get());
+        ready.order_by_key(|module| module.evaluation.async_order.get());
         ready.into_iter().map(Value::from).collect()
     }
 

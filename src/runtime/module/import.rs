@@ -2,6 +2,7 @@
 
 use super::{Module, ModuleRequest};
 use crate::runtime::{Continuation, Job, JsResult, Object, Promise, Property, Value, Vm};
+use crate::sort::Order;
 use crate::unicode::Text;
 use crate::{class, throw, untraced};
 
@@ -52,7 +53,7 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<Modul
     if !are_strings {
         throw!(vm, TypeError, "Import attribute values must be strings");
     }
-    request.attributes.sort_by(|a, b| a.0.units().cmp(&b.0.units()));
+    request.attributes.order_by(|a, b| a.0.units().cmp(&b.0.units()));
     Ok(request)
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::{Export, Mirror, Module, ModuleStatus};
 use crate::bytecode::ModuleCode;
 use crate::runtime::{JsResult, List, Object, Value, Vm};
+use crate::sort::Order;
 use crate::syntax::ast::Imported;
 use crate::syntax::{Span, SyntaxError};
 use crate::unicode::Text;
@@ -157,7 +158,7 @@ impl Module {
             names.extend(module.exports.keys().cloned());
             pending.extend(module.star_exporters().filter(|exporter| seen.insert(exporter.object())));
         }
-        names.sort_by(|a, b| a.units().cmp(&b.units()));
+        names.order_by(|a, b| a.units().cmp(&b.units()));
         names.dedup();
         names
     }

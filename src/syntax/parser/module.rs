@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Context, Parse, Parser};
+use crate::sort::Order;
 use crate::syntax::ast::{Export, Exported, Imported, List, ModuleRequest, StmtId};
 use crate::syntax::literal::{Escapes, decode};
 use crate::syntax::names::Name;
@@ -140,7 +141,7 @@ impl Parser<'_> {
                 self.comma_unless(Kind::RightBrace)?;
             }
         }
-        request.attributes.sort_unstable_by(|a, b| a.0.units().cmp(&b.0.units()));
+        request.attributes.order_by(|a, b| a.0.units().cmp(&b.0.units()));
         if let Some(pair) = request.attributes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(self.error_since(start, &format!("Import attributes have the duplicate key '{}'", pair[0].0)));
         }

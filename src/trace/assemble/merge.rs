@@ -2,6 +2,7 @@
 
 use super::{Assembler, Path};
 use crate::codegen::lir::{Block, Kind, Op, Type, Val};
+use crate::sort::Order;
 use crate::trace::slots::Slots;
 use crate::trace::tree::Slot;
 
@@ -48,7 +49,7 @@ impl Assembler<'_> {
             return std::mem::take(slots);
         }
         let mut all: Vec<Slot> = paths.iter().flat_map(|path| path.1.iter().map(|held| held.slot)).collect();
-        all.sort_unstable();
+        all.order();
         all.dedup();
         let (mut merged, mut carried) = (Slots::default(), Vec::new());
         for slot in all {
