@@ -72,13 +72,13 @@ pub fn parse_json(vm: &mut Vm, text: Units) -> JsResult<Value> {
     parse_recording(vm, text, None)
 }
 
-pub fn parse_recording(vm: &mut Vm, text: Units, mut records: Option<&mut Vec<Record>>) -> JsResult<Value> {
+pub fn parse_recording(vm: &mut Vm, text: Units, records: Option<&mut Vec<Record>>) -> JsResult<Value> {
     let mut memory = vm
         .state::<Option<Box<Memory>>>()
         .take()
         .unwrap_or_else(|| Box::new(Memory { predictions: [None; _], layouts: [const { None }; _] }));
     let result = with_units!(text, |text| {
-        let (values, keys, records) = (Vec::with_capacity(64), Vec::with_capacity(64), records.as_deref_mut());
+        let (values, keys) = (Vec::with_capacity(64), Vec::with_capacity(64));
         let mut parser =
             Parser { vm, memory: &mut memory, text, position: 0, values, keys, unescaped: Text::new(), records };
         parser.document().map_err(|problem| (parser.position, problem))

@@ -71,7 +71,8 @@ static CONCRETE: [[Builtin; 2]; ElementType::ALL.len()] = [
 /// Each element type's species is its own constructor.
 static DEFAULT_SPECIES: Protector = {
     const TYPES: usize = ElementType::ALL.len();
-    const ROWS: ([(Intrinsic, &str); TYPES + 1], [(Intrinsic, &str); TYPES]) = {
+    type Row = (Intrinsic, &'static str);
+    const ROWS: ([Row; TYPES + 1], [Row; TYPES]) = {
         let species = (Intrinsic::TypedArray, "[Symbol.species]");
         let (mut original, mut absent, mut index) = ([species; _], [species; _], 0);
         while index < TYPES {
