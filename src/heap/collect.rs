@@ -19,13 +19,15 @@ pub(super) struct Budget {
     /// Marked, and how much may be before a major collection.
     old: usize,
     old_limit: usize,
+    /// Charged since the last major collection. Its owners are mostly tenured, and so die only in the next.
+    pub outside: usize,
     collections: u64,
 }
 
 impl Budget {
     pub fn new(limit: usize, stress: bool) -> Budget {
         let young_limit = if stress { 0 } else { LEAST_YOUNG };
-        Budget { limit, young: 0, young_limit, old: 0, old_limit: LEAST_OLD.min(limit), collections: 0 }
+        Budget { limit, young: 0, young_limit, old: 0, old_limit: LEAST_OLD.min(limit), outside: 0, collections: 0 }
     }
 
     /// Returns whether a collection is due.
@@ -41,7 +43,7 @@ impl Heap {
     }
 
     pub fn wants_major_collection(&self) -> bool {
-        self.budget.old + self.budget.young > self.budget.old_limit + self.budget.young_limit
+        self.budget.old + self.budget.young + self.budget.outside > self.budget.old_limit + self.budget.young_limit
             || self.budget.old + self.budget.young > self.budget.limit
             || self.stress && self.budget.collections % 4 == 3
     }
@@ -118,6 +120,7 @@ impl Heap {
     fn plan(&mut self, major: bool, survivors: usize) {
         let budget = &mut self.budget;
         if major {
+            budget.outside = 0;
             budget.old_limit = (2 * budget.old).max(LEAST_OLD).min(budget.limit);
         }
         budget.collections += 1;

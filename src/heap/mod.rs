@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use block::{BLOCK_SIZE, Blocks, CLASS_COUNT, CLASS_SIZES, LARGEST_CLASS, Usage, class_of};
 pub use cell::{Gc, Header, RawCell};
 pub use region::MAX_HEAP_SIZE;
-pub use tracer::{Trace, Tracer};
+pub use tracer::{Trace, Tracer, read_word};
 
 /// Every cell's size and address is a multiple of this.
 pub const GRANULE: usize = 16;
@@ -145,6 +145,11 @@ impl Heap {
 
     /// Counts memory that a cell owns outside the heap, so that it too hastens a collection.
     pub fn charge(&mut self, bytes: usize) {
+        self.budget.outside += bytes;
+        self.spend(bytes);
+    }
+
+    fn spend(&mut self, bytes: usize) {
         if self.budget.spend(bytes) {
             self.tripwire.store(0, Ordering::Relaxed);
         }
@@ -169,7 +174,7 @@ impl Heap {
             limit = limit.min(start + 4 * size);
         }
         self.runs[class] = Run { cursor: start + size, limit };
-        self.charge(limit - start);
+        self.spend(limit - start);
         RawCell::at(start)
     }
 
@@ -179,7 +184,7 @@ impl Heap {
         let count = u32::try_from(size.div_ceil(BLOCK_SIZE)).ok()?;
         let (index, is_zeroed) = self.blocks.take(count, Usage::Large(count))?;
         self.fresh.push(index);
-        self.charge(count as usize * BLOCK_SIZE);
+        self.spend(count as usize * BLOCK_SIZE);
         Some((RawCell::at(self.blocks.address(index)), is_zeroed))
     }
 

@@ -57,12 +57,8 @@ impl Tracer<'_> {
     /// The aligned range must be readable. It need not be initialized.
     pub unsafe fn scan(&mut self, range: std::ops::Range<usize>) {
         for address in range.step_by(size_of::<usize>()) {
-            let word: usize;
-            // SAFETY: as the caller promised. Assembly may read what Rust, or a sanitizer, considers out of bounds.
-            unsafe {
-                std::arch::asm!("mov {}, [{}]", out(reg) word, in(reg) address, options(nostack, readonly, preserves_flags));
-            }
-            self.mark_if_pointer(word);
+            // SAFETY: as the caller promised.
+            self.mark_if_pointer(unsafe { read_word(address) });
         }
     }
 
@@ -111,6 +107,20 @@ impl Tracer<'_> {
         *word |= bit;
         true
     }
+}
+
+/// Reads through assembly, which may see what Rust, or a sanitizer, considers uninitialized or out of bounds.
+///
+/// # Safety
+/// The address must be readable.
+#[inline(always)]
+pub unsafe fn read_word(address: usize) -> usize {
+    let word;
+    // SAFETY: as the caller promised.
+    unsafe {
+        std::arch::asm!("mov {}, [{}]", out(reg) word, in(reg) address, options(nostack, readonly, preserves_flags))
+    };
+    word
 }
 
 /// Reports the cells that a value refers to. Declare a struct inside `traced!` to derive this.

@@ -188,7 +188,7 @@ impl Code {
             constants,
             bytecode,
         };
-        vm.heap.charge(body.instrs.len() * 64);
+        vm.heap.charge(size_of::<Body>() + body.instrs.len() * 64);
         vm.heap.touch(code.raw());
         let body = code.body.get_or_init(|| Box::new(body));
         code.start.set(body.instrs.as_ptr());

@@ -9,7 +9,15 @@ use super::{OrderedTable, Shape, SharedCache, Value, Vm, stack_pointer};
 use crate::heap::{Gc, Trace, Tracer};
 
 impl Vm {
-    /// Collects now, which makes the caller a safepoint.
+    /// The words on the native stack, among which are the return addresses of all running code.
+    pub fn native_stack_words(&self) -> impl Iterator<Item = usize> {
+        // SAFETY: the range is the part of the stack that is in use.
+        (stack_pointer()..self.native_base)
+            .step_by(size_of::<usize>())
+            .map(|address| unsafe { crate::heap::read_word(address) })
+    }
+
+    /// Collects now,, which makes the caller a safepoint.
     #[inline(never)]
     pub fn collect(&mut self, major: bool) {
         assert_ne!(self.native_base, 0, "a collection outside Vm::enter");

@@ -9,7 +9,7 @@ use super::tree::{End, Trace, Tree};
 use super::{Jit, helpers};
 use crate::codegen::lir::{Builder, Graph, Val};
 use crate::codegen::{Entry, Error, ExitId, UnitId, opt};
-use crate::runtime::Vm;
+use crate::runtime::{FastMap, Vm};
 
 const MAX_IDLE_ANCHORS: usize = 256;
 
@@ -157,9 +157,29 @@ impl Jit {
         }
     }
 
-    /// Frees the trees that have died. Nothing of the JIT's may be running.
-    pub fn free_dead_trees(&self) {
-        for id in self.dead_trees.take() {
+    /// Frees the trees that have died, unless a return address points into their code.
+    pub fn free_dead_trees(&self, vm: &Vm) {
+        let code_of = |id: u32| {
+            let units = self.trees.borrow().get(&id).map(|tree| tree.units.borrow().clone()).unwrap_or_default();
+            units.into_iter().map(move |unit| (self.backend.borrow().code(unit), id))
+        };
+        let mut ranges: Vec<_> = self.dead_trees.borrow().iter().copied().flat_map(code_of).collect();
+        ranges.sort_unstable_by_key(|(range, _)| range.start);
+        let owner = |word: usize| {
+            ranges[..ranges.partition_point(|(range, _)| range.start < word)]
+                .last()
+                .filter(|(range, _)| word <= range.end)
+        };
+        let running: FastMap<u32, ()> = vm
+            .native_stack_words()
+            .take_while(|_| !ranges.is_empty())
+            .filter_map(|word| Some((owner(word)?.1, ())))
+            .collect();
+        let (kept, freed): (Vec<u32>, Vec<u32>) =
+            self.dead_trees.take().into_iter().partition(|id| running.contains_key(id));
+        self.running_dead_trees.set(kept.len());
+        self.dead_trees.replace(kept);
+        for id in freed {
             let units = self.trees.borrow_mut().remove(&id).map(|tree| tree.units.take());
             for unit in units.unwrap_or_default() {
                 self.backend.borrow_mut().free(unit);
@@ -167,8 +187,9 @@ impl Jit {
             }
         }
         // Only trees refer to anchors, which would otherwise keep all code that was ever hot alive.
-        if self.trees.borrow().is_empty() && self.anchors.borrow().len() > MAX_IDLE_ANCHORS {
-            self.anchors.take();
+        if self.trees.borrow().len() == self.dead_trees.borrow().len() && self.anchors.borrow().len() > MAX_IDLE_ANCHORS
+        {
+            self.anchors.borrow_mut().retain(|_, anchor| Rc::strong_count(anchor) > 1);
         }
     }
 }

@@ -49,8 +49,8 @@ struct Jit {
     interpreter_entry: Cell<usize>,
     /// What an exit has left for the caller of its trace.
     pending: Cell<Option<exit::Pending>>,
-    /// How many traces and recordings are under way.
-    depth: Cell<u32>,
+    /// How many dead trees could not be freed at the last try.
+    running_dead_trees: Cell<usize>,
     /// The system has refused executable memory.
     is_refused: Cell<bool>,
     spare_builders: RefCell<Vec<Builder>>,
@@ -108,7 +108,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         units: RefCell::default(),
         interpreter_entry: 0.into(),
         pending: None.into(),
-        depth: 0.into(),
+        running_dead_trees: 0.into(),
         is_refused: false.into(),
         spare_builders: RefCell::default(),
         spare_values: Cell::default(),

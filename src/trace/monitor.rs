@@ -63,8 +63,8 @@ fn has_stack_for_traces(vm: &Vm) -> bool {
 impl Jit {
     /// The anchor for a loop header or a `Resume`, or else for the frame's function.
     pub fn anchor(&self, vm: &mut Vm, frame: Frame, header: Option<*const Instr>) -> Rc<Anchor> {
-        if self.depth.get() == 0 && !self.dead_trees.borrow().is_empty() {
-            self.free_dead_trees();
+        if self.dead_trees.borrow().len() > self.running_dead_trees.get() {
+            self.free_dead_trees(vm);
         }
         let code = frame.code();
         let key = header.map_or(code.start.get() as usize + 1, |header| header as usize);
@@ -91,12 +91,10 @@ impl Jit {
     #[inline]
     fn enter(&self, vm: &mut Vm, frame: Frame, entry: usize, is_loop: bool) -> Flow {
         let trampoline = self.backend.borrow().trampoline().expect("code has been installed");
-        self.depth.update(|depth| depth + 1);
         // SAFETY: the entry is that of a tree for the position that this frame is at.
         let result = self.counters.during(Phase::Native, || unsafe {
             trampoline.enter((&raw mut *vm).cast(), frame.address() as *mut u8, entry)
         });
-        self.depth.update(|depth| depth - 1);
         match result {
             0 => self.proceed(vm, self.pending.take().expect("a side exit says where to go on")),
             instr if is_loop => Flow::Resume(frame, instr as *const Instr),
@@ -167,9 +165,7 @@ impl Jit {
 
     fn recording<R>(&self, anchor: &Anchor, work: impl FnOnce() -> R) -> R {
         anchor.recordings.update(|count| count + 1);
-        self.depth.update(|depth| depth + 1);
         let result = self.counters.during(Phase::Record, work);
-        self.depth.update(|depth| depth - 1);
         anchor.recordings.update(|count| count - 1);
         result
     }
