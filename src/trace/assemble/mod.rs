@@ -48,8 +48,8 @@ pub struct Assembly {
     snapshot: Vec<Val>,
     /// The immediate dominator of each block after the entry.
     dominators: Vec<Block>,
-    /// The id of the tree whose graph it is, once that has taken in another.
-    outermost: Option<u32>,
+    /// The tree whose graph it is, once that has taken in another.
+    outermost: Option<Rc<Tree>>,
 }
 
 /// A block that has not been started, and the slots on the way to it.

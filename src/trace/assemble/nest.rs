@@ -68,8 +68,9 @@ impl Assembler<'_> {
                 self.replay.inst(self.builder, graph, val);
             }
         }
-        let outermost = self.assembly.outermost.get_or_insert(self.tree.id);
-        inner.dependents.borrow_mut().push(*outermost);
+        let outermost = self.assembly.outermost.get_or_insert_with(|| self.tree.clone());
+        inner.dependents.borrow_mut().push(outermost.id);
+        outermost.roots.borrow_mut().extend(inner.roots.borrow().iter());
         let nest = Nest {
             tree: inner.clone(),
             base: self.base() + call.base,
