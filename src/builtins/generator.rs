@@ -1,7 +1,7 @@
 //! Generators, async generators and async functions, and their constructors (sections 27.3 to 27.7).
 
 use super::function::dynamic_function;
-use super::iterator::incompatible_next;
+use super::iterator::incompatible_receiver;
 use crate::bytecode::ResumeMode;
 use crate::runtime::{
     Args, AsyncGenerator, Attrs, Builtin, Generator, Intrinsic, JsResult, Member, NativeSpec, Promise, Typed, Value, Vm,
@@ -76,7 +76,9 @@ fn resume(vm: &mut Vm, args: Args, mode: ResumeMode) -> JsResult<Value> {
 }
 
 fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
-    let Some(generator) = Generator::from_value(this) else { return Err(incompatible_next(vm, this, "Generator")) };
+    let Some(generator) = Generator::from_value(this) else {
+        return Err(incompatible_receiver(vm, this, "Generator", "next"));
+    };
     generator.resume(vm, Value::UNDEFINED, ResumeMode::Next)?.into_step(vm)
 }
 

@@ -153,6 +153,8 @@ fn define(which: Intrinsic) -> &'static Builtin {
         Intrinsic::Set => &collection::set::CONSTRUCTOR,
         Intrinsic::SetPrototype => &collection::set::PROTOTYPE,
         Intrinsic::SetIteratorPrototype => &collection::iterator::SET_PROTOTYPE,
+        Intrinsic::PrivateMapIteratorPrototype => &collection::iterator::PRIVATE_MAP_PROTOTYPE,
+        Intrinsic::PrivateSetIteratorPrototype => &collection::iterator::PRIVATE_SET_PROTOTYPE,
         Intrinsic::WeakMap => &collection::weak::MAP_CONSTRUCTOR,
         Intrinsic::WeakMapPrototype => &collection::weak::MAP_PROTOTYPE,
         Intrinsic::WeakSet => &collection::weak::SET_CONSTRUCTOR,

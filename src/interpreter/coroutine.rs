@@ -18,7 +18,7 @@ pub fn resume(vm: &mut Vm, coroutine: Gc<Coroutine>, value: Value, mode: ResumeM
     let instr = enter_coroutine(frame, coroutine, value, mode);
     vm.realm = frame.code().realm;
     let flow = match (instr.profile.get().checked_sub(1), &vm.monitor) {
-        (None, Some(monitor)) => (monitor.hot_loop)(vm, frame, instr),
+        (None, Some(monitor)) => (monitor.hot_resume)(vm, frame, instr),
         (rest, _) => {
             instr.profile.set(rest.unwrap_or_default());
             Flow::Resume(frame, (&raw const *instr).wrapping_add(1))

@@ -38,6 +38,7 @@ impl Trace for Coroutine {
 }
 
 impl Coroutine {
+    pub const SAVED_OFFSET: i32 = std::mem::offset_of!(Coroutine, saved) as i32;
     pub const REGISTERS_OFFSET: i32 = size_of::<Coroutine>() as i32;
 
     /// A running coroutine for a frame of this code.

@@ -52,6 +52,7 @@ pub enum Keyed {
     Add,
     Delete,
     Size,
+    Iterate(super::Part),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +82,8 @@ pub enum Inline {
     TypedArrayLength,
     DataViewGet(ElementType),
     DataViewSet(ElementType),
+    /// Returns `this`.
+    This,
 }
 
 impl NativeSpec {

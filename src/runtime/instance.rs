@@ -12,9 +12,10 @@ use crate::heap::{Trace, Tracer};
 pub struct Instance<T>(Object, PhantomData<T>);
 
 impl<T: Payload> Instance<T> {
-    #[inline]
+    #[inline(always)]
     pub fn with_intrinsic(vm: &mut Vm, prototype: Intrinsic, payload: T) -> Instance<T> {
-        Instance(vm.new_instance(prototype, payload), PhantomData)
+        let shape = vm.instance_shape(prototype, T::class());
+        Instance(Object::with_slots(&mut vm.heap, shape, payload, &[]), PhantomData)
     }
 
     pub fn with_prototype(vm: &mut Vm, prototype: Option<Object>, payload: T) -> Instance<T> {

@@ -215,7 +215,7 @@ impl Vm {
     }
 
     /// CreateIteratorResultObject.
-    #[inline]
+    #[inline(always)]
     pub fn new_iterator_result(&mut self, value: Value, done: bool) -> Object {
         let shape = self.iterator_result_shape();
         Object::with_slots(&mut self.heap, shape, (), &[value, done.into()])

@@ -49,7 +49,7 @@ impl Trace for Jobs {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn enqueue(&mut self, job: Job) {
         if self.jobs.queue.len() == self.jobs.queue.capacity() {
             self.heap.charge(self.jobs.queue.len() * size_of::<Job>());

@@ -94,6 +94,15 @@ fn hash_content(vm: &mut Vm, value: Value) -> u32 {
     })
 }
 
+/// What an iterator gives of each entry.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+pub enum Part {
+    Keys,
+    Values,
+    Entries,
+}
+
 /// Where a search ended.
 #[derive(Clone, Copy)]
 enum Probe {
@@ -108,6 +117,7 @@ impl OrderedTable {
     pub const WEAK: u8 = 2;
 
     pub const USED_OFFSET: i32 = offset_of!(OrderedTable, used) as i32;
+    pub const FIRST_OFFSET: i32 = offset_of!(OrderedTable, first) as i32;
     pub const LEN_OFFSET: i32 = offset_of!(OrderedTable, len) as i32;
     pub const SUCCESSOR_OFFSET: i32 = offset_of!(OrderedTable, successor) as i32;
     pub const ENTRIES_OFFSET: i32 = size_of::<OrderedTable>() as i32;

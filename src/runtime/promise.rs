@@ -7,6 +7,7 @@
 //! - A [`Callback`], for everything else.
 
 use std::cell::Cell;
+use std::mem::offset_of;
 
 use super::{
     Args, Coroutine, Instance, Intrinsic, Job, JsResult, List, Native, NativeSpec, Object, Payload, Protector, Value,
@@ -26,10 +27,14 @@ static PLAIN_PROMISES: Protector = Protector {
     absent: &[],
 };
 
+static NO_INHERITED_THEN: Protector =
+    Protector { id: 10, original: &[], absent: &[(Intrinsic::ObjectPrototype, "then")] };
+
 /// A value, or the reason for a failure.
 pub type Outcome = Result<Value, Value>;
 
 #[derive(Clone, Copy, Default, PartialEq)]
+#[repr(u8)]
 enum State {
     #[default]
     Pending,
@@ -44,6 +49,7 @@ untraced!(State, Continuation);
 
 traced! {
     #[derive(Default)]
+    #[repr(C)]
     pub struct PromiseData {
         /// The result. Until there is one: `undefined`, a listener, or a list of them.
         value: Cell<Value>,
@@ -65,7 +71,13 @@ class!(Callback, "Callback");
 pub type Promise = Instance<PromiseData>;
 
 impl Promise {
-    #[inline]
+    /// A new promise has `undefined` in the words from the value up to the state, and zero in the two bytes.
+    pub const VALUE_OFFSET: i32 = Object::PAYLOAD_OFFSET + offset_of!(PromiseData, value) as i32;
+    pub const STATE_OFFSET: i32 = Object::PAYLOAD_OFFSET + offset_of!(PromiseData, state) as i32;
+    pub const HANDLED_OFFSET: i32 = Object::PAYLOAD_OFFSET + offset_of!(PromiseData, is_handled) as i32;
+    pub const FULFILLED: u8 = State::Fulfilled as u8;
+
+    #[inline(always)]
     pub fn new(vm: &mut Vm) -> Promise {
         Promise::with_intrinsic(vm, Intrinsic::PromisePrototype, PromiseData::default())
     }
@@ -104,6 +116,7 @@ impl Promise {
     }
 
     /// FulfillPromise or RejectPromise.
+    #[inline]
     pub fn settle(self, vm: &mut Vm, outcome: Outcome) {
         debug_assert!(self.outcome().is_none());
         let listeners = self.value.get();
@@ -132,6 +145,8 @@ impl Promise {
             Err(error!(vm, TypeError, "Chaining cycle detected for promise #<Promise>"))
         } else if Promise::plain(vm, resolution.into()).is_some() {
             Ok(vm.intrinsic(Intrinsic::PromiseThen).into())
+        } else if resolution.shape() == vm.iterator_result_shape() && vm.holds(&NO_INHERITED_THEN) {
+            Ok(Value::UNDEFINED)
         } else {
             resolution.get(vm, "then")
         };
@@ -193,6 +208,7 @@ impl Promise {
     }
 
     /// PromiseResolve with the realm's own constructor.
+    #[inline]
     pub fn resolve(vm: &mut Vm, value: Value) -> JsResult<Promise> {
         if let Some(promise) = Promise::from_value(value)
             && (Promise::plain(vm, value).is_some()

@@ -38,6 +38,7 @@ intrinsics! {
     BigInt64Array BigInt64ArrayPrototype BigUint64Array BigUint64ArrayPrototype
 
     Map MapPrototype MapIteratorPrototype Set SetPrototype SetIteratorPrototype
+    PrivateMapIteratorPrototype PrivateSetIteratorPrototype
     WeakMap WeakMapPrototype WeakSet WeakSetPrototype WeakRef WeakRefPrototype
     FinalizationRegistry FinalizationRegistryPrototype
 

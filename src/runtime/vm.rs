@@ -75,6 +75,7 @@ pub struct Monitor {
     /// The counter of this loop header or `Resume`, or of the function that starts here, has run out.
     pub hot_loop: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub hot_function: fn(&mut Vm, Frame, *const Instr) -> Flow,
+    pub hot_resume: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub invalidate: fn(&mut Vm, u32, Assumption),
     /// What the counters start at.
     pub loop_threshold: u32,

@@ -59,6 +59,7 @@ pub const COUNTER: Alias = class(11);
 /// The tables of maps and sets, and the places of their iterators.
 pub const TABLE: Alias = class(12);
 pub const CURSOR: Alias = class(13);
+pub const PROMISE: Alias = class(14);
 
 /// The slots of properties with this name, or the variables of scopes with this info: a cell's id is never small.
 pub fn named<T>(cell: Gc<T>) -> Alias {

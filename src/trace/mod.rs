@@ -119,6 +119,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
     vm.monitor = vm.config.jit.then(|| Monitor {
         hot_loop: monitor::hot_loop,
         hot_function: monitor::hot_function,
+        hot_resume: monitor::hot_resume,
         invalidate: monitor::invalidate,
         loop_threshold: jit.options.hot_loop - 1,
         function_threshold: jit.options.hot_call - 1,

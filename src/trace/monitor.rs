@@ -37,6 +37,16 @@ pub fn hot_function(vm: &mut Vm, frame: Frame, start: *const Instr) -> Flow {
     })
 }
 
+/// Every `await` and every step of a generator that is not inlined comes here, so the usual way is short.
+pub fn hot_resume(vm: &mut Vm, frame: Frame, resume: *const Instr) -> Flow {
+    let jit = Jit::of(vm);
+    let entry = jit.anchors.borrow().get(&(resume as usize)).map_or(0, |anchor| anchor.own_entry.get());
+    if entry > 0 && entry != jit.interpreter_entry.get() && has_stack_for_traces(vm) {
+        return jit.enter(vm, frame, entry, false);
+    }
+    hot_loop(vm, frame, resume)
+}
+
 pub fn invalidate(vm: &mut Vm, id: u32, broken: Assumption) {
     let jit = Jit::of(vm);
     let tree = jit.trees.borrow().get(&id).cloned();
@@ -88,7 +98,7 @@ impl Jit {
         self.record_tree(vm, anchor, frame, is_needed)
     }
 
-    #[inline]
+    #[inline(always)]
     fn enter(&self, vm: &mut Vm, frame: Frame, entry: usize, is_loop: bool) -> Flow {
         let trampoline = self.backend.borrow().trampoline().expect("code has been installed");
         // SAFETY: the entry is that of a tree for the position that this frame is at.

@@ -26,7 +26,7 @@ pub struct Anchor {
     /// The instruction that counts the visits: the header, or the `Resume`. A function's code counts for itself.
     counter: Option<u32>,
     /// Where the newest tree starts, or zero. A function has this in its code.
-    own_entry: Cell<usize>,
+    pub own_entry: Cell<usize>,
     /// The ids of its trees, oldest first.
     pub peers: RefCell<Vec<u32>>,
     /// The oracle: the slots that must not be speculated as integers on entry.

@@ -3,25 +3,54 @@
 use std::cell::Cell;
 
 use super::Collection;
-use crate::builtins::iterator::incompatible_next;
+use crate::builtins::array::BIND_CALLBACK;
+use crate::builtins::hosted::Script;
+use crate::builtins::iterator::{ITERATE_SELF, incompatible_receiver};
 use crate::class;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
-    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, Member, OrderedTable, Payload, Typed, Value, Vm,
+    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, Keyed, Member, NativeFn, Object, OrderedTable, Part, Payload,
+    Typed, Value, Vm,
 };
 
-pub static MAP_PROTOTYPE: Builtin = Builtin::object(&[MapIteratorData::NEXT, Member::tag("Map Iterator")])
-    .inheriting(Some(Intrinsic::IteratorPrototype));
+const MAP_NEXT: Member = Member::typed("next", 0, MapIteratorData::next, Typed::Step(map_step));
+const SET_NEXT: Member = Member::typed("next", 0, SetIteratorData::next, Typed::Step(set_step));
 
-pub static SET_PROTOTYPE: Builtin = Builtin::object(&[SetIteratorData::NEXT, Member::tag("Set Iterator")])
-    .inheriting(Some(Intrinsic::IteratorPrototype));
+pub static MAP_PROTOTYPE: Builtin =
+    Builtin::object(&[MAP_NEXT, Member::tag("Map Iterator")]).inheriting(Some(Intrinsic::IteratorPrototype));
+pub static SET_PROTOTYPE: Builtin =
+    Builtin::object(&[SET_NEXT, Member::tag("Set Iterator")]).inheriting(Some(Intrinsic::IteratorPrototype));
 
-#[derive(Clone, Copy, PartialEq)]
-#[repr(u8)]
-pub enum Part {
-    Keys,
-    Values,
-    Entries,
+/// The prototypes of the iterators in `forEach`.
+pub static PRIVATE_MAP_PROTOTYPE: Builtin = Builtin::object(&[MAP_NEXT, ITERATE_SELF]).inheriting(None);
+pub static PRIVATE_SET_PROTOTYPE: Builtin = Builtin::object(&[SET_NEXT, ITERATE_SELF]).inheriting(None);
+
+const FOR_EACH: &str = include_str!("for_each.js");
+pub(super) static MAP_LOOP: Script =
+    Script { text: FOR_EACH, helpers: &[Member::method("entriesOf", 1, MapIteratorData::entries_of), BIND_CALLBACK] };
+pub(super) static SET_LOOP: Script =
+    Script { text: FOR_EACH, helpers: &[Member::method("entriesOf", 1, SetIteratorData::entries_of), BIND_CALLBACK] };
+
+#[inline(never)]
+fn map_step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+    MapIteratorData::step(vm, this)
+}
+
+#[inline(never)]
+fn set_step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
+    SetIteratorData::step(vm, this)
+}
+
+/// The cursor of the iterator of a map or set, and what it gives, if `next` is the standard method for it.
+pub fn standard_iteration(iterator: Value, next: Value) -> Option<(Cursor, Part)> {
+    let Typed::Step(step) = next.as_object()?.native_spec()?.typed else { return None };
+    let (standard, cursor, part): (fn(&mut Vm, Value) -> _, _, _) =
+        match Instance::<MapIteratorData>::from_value(iterator) {
+            Some(map) => (map_step, map.cursor.get(), map.part),
+            None => Instance::<SetIteratorData>::from_value(iterator)
+                .map(|set| (set_step as _, set.cursor.get(), set.part))?,
+        };
+    std::ptr::fn_addr_eq(step, standard).then_some((cursor?, part))
 }
 
 #[repr(C)]
@@ -48,22 +77,45 @@ where
     CollectionIterator<FLAGS>: Payload,
     Collection<FLAGS>: Payload,
 {
-    const NEXT: Member = Member::typed(
-        "next",
-        0,
-        |vm, args| Self::step(vm, args.this()).map(|step| vm.step_result(step)),
-        Typed::Step(Self::step),
-    );
+    pub(super) const KEYS: Member = Self::opener("keys", |vm, args| Self::open(vm, args, Part::Keys), Part::Keys);
+    pub(super) const VALUES: Member =
+        Self::opener("values", |vm, args| Self::open(vm, args, Part::Values), Part::Values);
+    pub(super) const ENTRIES: Member =
+        Self::opener("entries", |vm, args| Self::open(vm, args, Part::Entries), Part::Entries);
 
-    pub(super) fn open(vm: &mut Vm, args: Args, part: Part) -> JsResult<Value> {
-        let cursor = Instance::<Collection<FLAGS>>::this(vm, args)?.entries.cursor();
-        let prototype = if FLAGS == 0 { Intrinsic::SetIteratorPrototype } else { Intrinsic::MapIteratorPrototype };
-        Ok(vm.new_instance(prototype, Self { cursor: Some(cursor).into(), part }).into())
+    const fn opener(name: &'static str, open: NativeFn, part: Part) -> Member {
+        Member::typed(name, 0, open, Typed::Keyed(Keyed::Iterate(part), Collection::<FLAGS>::class))
     }
 
+    pub fn create(vm: &mut Vm, cursor: Cursor, part: Part) -> Object {
+        let prototype = if FLAGS == 0 { Intrinsic::SetIteratorPrototype } else { Intrinsic::MapIteratorPrototype };
+        vm.new_instance(prototype, Self { cursor: Some(cursor).into(), part })
+    }
+
+    fn open(vm: &mut Vm, args: Args, part: Part) -> JsResult<Value> {
+        let cursor = Instance::<Collection<FLAGS>>::this(vm, args)?.entries.cursor();
+        Ok(Self::create(vm, cursor, part).into())
+    }
+
+    fn entries_of(vm: &mut Vm, args: Args) -> JsResult<Value> {
+        let Some(collection) = Instance::<Collection<FLAGS>>::from_value(args.get(0)) else {
+            return Err(incompatible_receiver(vm, args.get(0), Collection::<FLAGS>::class().name, "forEach"));
+        };
+        let prototype =
+            if FLAGS == 0 { Intrinsic::PrivateSetIteratorPrototype } else { Intrinsic::PrivateMapIteratorPrototype };
+        Ok(vm
+            .new_instance(prototype, Self { cursor: Some(collection.entries.cursor()).into(), part: Part::Entries })
+            .into())
+    }
+
+    fn next(vm: &mut Vm, args: Args) -> JsResult<Value> {
+        Self::step(vm, args.this()).map(|step| vm.step_result(step))
+    }
+
+    #[inline]
     fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
         let Some(iterator) = Instance::<Self>::from_value(this) else {
-            return Err(incompatible_next(vm, this, Self::class().name));
+            return Err(incompatible_receiver(vm, this, Self::class().name, "next"));
         };
         let Some(mut cursor) = iterator.cursor.take() else { return Ok(None) };
         let Some((key, value)) = cursor.advance() else { return Ok(None) };

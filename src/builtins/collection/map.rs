@@ -1,6 +1,8 @@
 //! Map (section 24.1).
 
-use super::{MapData, MapIteratorData, Part};
+use super::iterator::MAP_LOOP;
+use super::{MapData, MapIteratorData};
+use crate::builtins::hosted::hosted;
 use crate::runtime::{Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Value, Vm};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
@@ -15,11 +17,11 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     MapData::HAS,
     MapData::DELETE,
     Member::method("clear", 0, MapData::clear),
-    Member::method("entries", 0, |vm, args| MapIteratorData::open(vm, args, Part::Entries)),
-    Member::method("forEach", 1, MapData::for_each),
-    Member::method("keys", 0, |vm, args| MapIteratorData::open(vm, args, Part::Keys)),
+    MapIteratorData::ENTRIES,
+    hosted!(MAP_LOOP, "forEach"),
+    MapIteratorData::KEYS,
     MapData::SIZE,
-    Member::method("values", 0, |vm, args| MapIteratorData::open(vm, args, Part::Values)),
+    MapIteratorData::VALUES,
     Member::method("getOrInsert", 2, MapData::get_or_insert),
     Member::method("getOrInsertComputed", 2, MapData::get_or_insert_computed),
     Member::tag("Map"),

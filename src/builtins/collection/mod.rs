@@ -5,7 +5,7 @@ pub(super) mod map;
 pub(super) mod set;
 pub(super) mod weak;
 
-pub use iterator::{MapIteratorData, Part, SetIteratorData};
+pub use iterator::{MapIteratorData, SetIteratorData, standard_iteration};
 
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
@@ -151,16 +151,6 @@ where
     fn clear(vm: &mut Vm, args: Args) -> JsResult<Value> {
         let this = Instance::<Self>::this(vm, args)?;
         this.entries.clear(vm, this.object());
-        Ok(Value::UNDEFINED)
-    }
-
-    fn for_each(vm: &mut Vm, args: Args) -> JsResult<Value> {
-        let mut cursor = Instance::<Self>::this(vm, args)?.entries.cursor();
-        let visitor = args.get(0).expect_callable(vm)?;
-        while let Some((key, value)) = cursor.advance() {
-            vm.call(visitor, args.get(1), &[value, key, args.this()])?;
-            vm.poll()?;
-        }
         Ok(Value::UNDEFINED)
     }
 

@@ -1,6 +1,8 @@
 //! Set (section 24.2).
 
-use super::{Part, SetData, SetIteratorData, is_native};
+use super::iterator::SET_LOOP;
+use super::{SetData, SetIteratorData, is_native};
+use crate::builtins::hosted::hosted;
 use crate::runtime::{
     Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object, Value, Vm,
 };
@@ -17,10 +19,10 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     SetData::ADD,
     SetData::DELETE,
     Member::method("clear", 0, SetData::clear),
-    Member::method("entries", 0, |vm, args| SetIteratorData::open(vm, args, Part::Entries)),
-    Member::method("forEach", 1, SetData::for_each),
+    SetIteratorData::ENTRIES,
+    hosted!(SET_LOOP, "forEach"),
     SetData::SIZE,
-    Member::method("values", 0, |vm, args| SetIteratorData::open(vm, args, Part::Keys)),
+    SetIteratorData::VALUES,
     Member::Alias("keys", "values"),
     Member::method("union", 1, union),
     Member::method("intersection", 1, intersection),

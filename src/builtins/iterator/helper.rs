@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::incompatible_next;
+use super::incompatible_receiver;
 use crate::runtime::{Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, List, Member, Typed, Value, Vm};
 use crate::{class, throw, traced, untraced};
 
@@ -111,7 +111,9 @@ pub(super) fn close_all(vm: &mut Vm, list: List, result: JsResult<()>) -> JsResu
 }
 
 fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
-    let Some(helper) = Helper::from_value(this) else { return Err(incompatible_next(vm, this, "Iterator Helper")) };
+    let Some(helper) = Helper::from_value(this) else {
+        return Err(incompatible_receiver(vm, this, "Iterator Helper", "next"));
+    };
     match helper.state.get() {
         State::Done => return Ok(None),
         State::Running => throw!(vm, TypeError, "Generator is already running"),

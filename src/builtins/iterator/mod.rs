@@ -8,8 +8,8 @@ mod zip;
 pub use helper::PROTOTYPE as HELPER_PROTOTYPE;
 
 use crate::runtime::{
-    Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object, Throw, Value, Vm,
-    WellKnown,
+    Args, Builtin, Inline, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object, Throw, Typed,
+    Value, Vm, WellKnown,
 };
 use crate::{class, error, throw, traced};
 
@@ -23,6 +23,9 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
         Member::method("zipKeyed", 1, zip::zip_keyed),
     ],
 );
+
+pub(super) const ITERATE_SELF: Member =
+    Member::typed("[Symbol.iterator]", 0, |_, args| Ok(args.this()), Typed::Inline(Inline::This));
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::Accessor(&[
@@ -43,7 +46,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("flatMap", 1, adapt::flat_map),
     Member::method("chunks", 1, adapt::chunks),
     Member::method("windows", 1, adapt::windows),
-    Member::method("[Symbol.iterator]", 0, |_, args| Ok(args.this())),
+    ITERATE_SELF,
     Member::method("[Symbol.dispose]", 0, |vm, args| call_return(vm, args.this()).map(|_| Value::UNDEFINED)),
     Member::Accessor(&[
         NativeSpec::new("get [Symbol.toStringTag]", 0, |vm, _| Ok(vm.static_string("Iterator").into())),
@@ -71,10 +74,10 @@ traced! {
 
 class!(Wrapper, "Iterator");
 
-/// The error of a [`Typed::Step`](crate::runtime::Typed::Step) function that was given the wrong iterator.
+/// As [`Args::incompatible_receiver`], for a method that has no frame.
 #[cold]
-pub(super) fn incompatible_next(vm: &mut Vm, this: Value, class: &str) -> Throw {
-    error!(vm, TypeError, "Method {class}.prototype.next called on incompatible receiver {}", this.describe(vm))
+pub(super) fn incompatible_receiver(vm: &mut Vm, this: Value, class: &str, method: &str) -> Throw {
+    error!(vm, TypeError, "Method {class}.prototype.{method} called on incompatible receiver {}", this.describe(vm))
 }
 
 fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {

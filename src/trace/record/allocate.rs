@@ -15,7 +15,7 @@ use crate::trace::layout::{
 pub(super) const MAX_INLINE_ELEMENTS: usize = (MAX_ALLOC as usize - Storage::PREFIX) / 8;
 
 impl Recorder<'_> {
-    fn allocate(&mut self, size: usize, header: &Header, has_elements: bool) -> Val {
+    pub(super) fn allocate(&mut self, size: usize, header: &Header, has_elements: bool) -> Val {
         let cell = self.b.alloc(size.next_multiple_of(GRANULE) as u32);
         let bits = header.to_bits();
         if header.kind < CellKind::Object as u8 {
@@ -33,13 +33,13 @@ impl Recorder<'_> {
         cell
     }
 
-    fn initialize(&mut self, mem: Mem, alias: Alias, cell: Val, offset: i32, bits: u64) {
+    pub(super) fn initialize(&mut self, mem: Mem, alias: Alias, cell: Val, offset: i32, bits: u64) {
         let value = if mem == Mem::I64 { self.b.u64(bits) } else { self.b.i32(bits as i32) };
         self.b.store(mem, alias, cell, offset, value);
     }
 
     /// An object without its payload and slots.
-    fn allocate_shell(&mut self, shape: Gc<Shape>, header: &Header, elements: Option<Val>) -> Val {
+    pub(super) fn allocate_shell(&mut self, shape: Gc<Shape>, header: &Header, elements: Option<Val>) -> Val {
         self.root(shape);
         let object = self.allocate(
             shape.object_size.into(),

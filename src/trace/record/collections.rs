@@ -4,14 +4,17 @@ use std::mem::offset_of;
 
 use super::calls::Call;
 use super::{Operand, Recorder};
-use crate::builtins::collection::{MapIteratorData, Part, SetIteratorData};
+use crate::builtins::collection::{MapData, MapIteratorData, SetData, SetIteratorData, standard_iteration};
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
-use crate::runtime::{Class, Cursor, ElementsKind, Instance, Intrinsic, Keyed, Object, OrderedTable, Payload, Value};
+use crate::runtime::{
+    Class, Cursor, ElementsKind, Inline, Instance, Keyed, Native, Object, OrderedTable, Part, Payload, Typed, Value,
+};
 use crate::trace::helpers;
 use crate::trace::layout::{CURSOR, TABLE};
 
 const CURSOR_OFFSET: i32 = Object::PAYLOAD_OFFSET + offset_of!(MapIteratorData, cursor) as i32;
+const PART_OFFSET: i32 = Object::PAYLOAD_OFFSET + offset_of!(MapIteratorData, part) as i32;
 
 impl Recorder<'_> {
     /// A method of a collection, as a call that needs no frame, and that the rest of memory is known to outlast.
@@ -33,6 +36,7 @@ impl Recorder<'_> {
                 self.guard_imm(Cond::Ne, is_added, 0, "the collection refuses the key");
                 call.this.val
             }
+            Keyed::Iterate(part) => self.allocate_iterator(call.this, part)?.val,
             Keyed::Size => {
                 let table = self.b.load(Mem::I64, TABLE, call.this.val, Object::PAYLOAD_OFFSET);
                 let len = self.b.load(Mem::U31, TABLE, table, OrderedTable::LEN_OFFSET);
@@ -41,24 +45,57 @@ impl Recorder<'_> {
         })
     }
 
+    /// A new iterator for a map or set whose shape has been guarded, with a sample of it.
+    fn allocate_iterator(&mut self, collection: Operand, part: Part) -> Option<Operand> {
+        let sample = match Instance::<MapData>::from_value(collection.seen) {
+            Some(map) => MapIteratorData::create(self.vm, map.entries.cursor(), part),
+            None => SetIteratorData::create(
+                self.vm,
+                Instance::<SetData>::from_value(collection.seen)?.entries.cursor(),
+                part,
+            ),
+        };
+        let table = self.b.load(Mem::I64, TABLE, collection.val, Object::PAYLOAD_OFFSET);
+        let first = self.b.load(Mem::U31, TABLE, table, OrderedTable::FIRST_OFFSET);
+        let iterator = self.allocate_shell(sample.shape(), sample.header(), None);
+        self.b.store(Mem::I64, CURSOR, iterator, CURSOR_OFFSET + Cursor::TABLE_OFFSET, table);
+        self.b.store(Mem::U31, CURSOR, iterator, CURSOR_OFFSET + Cursor::ENTRY_OFFSET, first);
+        self.initialize(Mem::U8, Alias::IMMUTABLE, iterator, PART_OFFSET, part as u64);
+        Some(Operand { val: iterator, seen: sample.into() })
+    }
+
+    /// `IteratorOpen` on a map, a set, or an iterator that is its own iterable.
+    pub(super) fn record_builtin_open(&mut self, state: Reg, iterable: Reg) -> Option<()> {
+        let iterable = self.get(iterable);
+        let object = iterable.seen.as_object()?;
+        let spec = object.peek(self.vm, "[Symbol.iterator]")?.as_object()?.native_spec()?;
+        let part = match spec.typed {
+            Typed::Inline(Inline::This) => None,
+            Typed::Keyed(Keyed::Iterate(part), class) if object.class() == class() => Some(part),
+            _ => return None,
+        };
+        let method = self.data_property(iterable, "[Symbol.iterator]")?;
+        (method.seen.as_object()?.data::<Native>(self.vm)?.realm == self.vm.realm).then_some(())?;
+        self.pin(method, "another way to iterate");
+        let iterator = part.map_or(Some(iterable), |part| self.allocate_iterator(iterable, part))?;
+        let next = self.data_property(iterator, "next")?;
+        // An int32 there would stand for a position in an array.
+        self.guard_object(next)?;
+        self.set(state, iterator.val);
+        self.set(state.plus(1), next.val);
+        Some(())
+    }
+
     /// `IteratorNext` on the iterator of a map or set. A replaced table or a deleted entry takes the generic way.
     pub(super) fn record_collection_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (iterator, next) = (self.get(state), self.get(state.plus(1)));
-        let map = Instance::<MapIteratorData>::from_value(iterator.seen).map(|map| (map.cursor.get(), map.part));
-        let set = || Instance::<SetIteratorData>::from_value(iterator.seen).map(|set| (set.cursor.get(), set.part));
-        let ((cursor, part), object) = (map.or_else(set)?, iterator.seen.as_object()?);
-        let prototype = if map.is_some() { Intrinsic::MapIteratorPrototype } else { Intrinsic::SetIteratorPrototype };
-        (self.retries == 0 && cursor?.is_at_entry() && self.vm.is_original(prototype, "next", next.seen))
-            .then_some(())?;
-
+        let ((cursor, part), object) = (standard_iteration(iterator.seen, next.seen)?, iterator.seen.as_object()?);
+        if self.retries > 0 || !cursor.is_at_entry() {
+            return None;
+        }
         self.pin(next, "another `next`");
         self.guard_shape(iterator, object);
-        let found = self.b.load(
-            Mem::U8,
-            Alias::IMMUTABLE,
-            iterator.val,
-            Object::PAYLOAD_OFFSET + offset_of!(MapIteratorData, part) as i32,
-        );
+        let found = self.b.load(Mem::U8, Alias::IMMUTABLE, iterator.val, PART_OFFSET);
         self.guard_imm(Cond::Eq, found, part as i64, "another kind of iterator");
         let (entry, words) = self.next_entry(iterator, object.class() == MapIteratorData::class());
         let following = self.b.binary_imm(Op::Add, entry, 1);

@@ -8,11 +8,12 @@ use std::mem::offset_of;
 
 use super::{MAX_RETRIES, Operand, Recorder, Stop};
 use crate::bytecode::{CallFrame, Effect, Op, Reg, ResumeMode};
-use crate::codegen::lir::{Alias, Cond, Mem, Val};
+use crate::codegen::lir::{Alias, Cond, MAX_ALLOC, Mem, Val};
 use crate::heap::Gc;
 use crate::interpreter;
 use crate::runtime::{
-    Code, Coroutine, Flow, Generator, GeneratorData, Instr, Intrinsic, Link, Object, Position, Value,
+    Assumption, CellType, Code, Coroutine, Flow, Generator, GeneratorData, Instr, Intrinsic, Link, Object, Payload,
+    Position, Promise, PromiseData, Value,
 };
 use crate::trace::helpers;
 use crate::trace::layout;
@@ -59,9 +60,11 @@ impl Recorder<'_> {
             Op::NewCoroutine { dst, callee } => {
                 let callee = self.get(callee);
                 (!callee.seen.as_object()?.is_unsettled_generator()).then_some(())?;
-                let coroutine = self.b.call(&helpers::NEW_COROUTINE, &[Val::CONTEXT, callee.val]);
-                self.guard_imm(Cond::Ne, coroutine, 0, "a new generator function");
-                let owner = self.b.load(Mem::I64, Alias::IMMUTABLE, coroutine, OWNER);
+                let (coroutine, owner) = self.allocate_coroutine(callee).unwrap_or_else(|| {
+                    let coroutine = self.b.call(&helpers::NEW_COROUTINE, &[Val::CONTEXT, callee.val]);
+                    self.guard_imm(Cond::Ne, coroutine, 0, "a new generator function");
+                    (coroutine, self.b.load(Mem::I64, Alias::IMMUTABLE, coroutine, OWNER))
+                });
                 self.set(dst, coroutine);
                 self.set(dst.plus(1), owner);
             }
@@ -70,8 +73,10 @@ impl Recorder<'_> {
                 self.finish_with(&helpers::AWAIT, None, &operands);
             }
             Op::Settle { rejected: false, coroutine, src } => {
-                let operands = [self.get(coroutine.plus(1)).val, self.get(src).val];
-                self.finish_with(&helpers::RESOLVE, None, &operands);
+                let (promise, value) = (self.get(coroutine.plus(1)), self.get(src));
+                if self.fulfill_unheard(promise, value).is_none() {
+                    self.finish_with(&helpers::RESOLVE, None, &[promise.val, value.val]);
+                }
             }
             Op::Delegate { .. } => {}
             Op::CheckIteratorResult { src } => {
@@ -80,6 +85,53 @@ impl Recorder<'_> {
             }
             _ => return None,
         }
+        Some(())
+    }
+
+    /// The coroutine of a small generator or async function, and its owner.
+    fn allocate_coroutine(&mut self, callee: Operand) -> Option<(Val, Val)> {
+        let (code, function) = (self.place.context.code, callee.seen.as_object()?);
+        let end = Reg(code.body().bytecode.register_count);
+        if saved_offset(end) as u32 > MAX_ALLOC || code.info.is_generator && (code.info.is_async || self.retries > 0) {
+            return None;
+        }
+        let shape = if code.info.is_generator {
+            self.pin(callee, "another generator function");
+            self.assume(Assumption::Value(function, self.vm.names.prototype));
+            function.as_closure()?.settled_instance_shape()?
+        } else {
+            self.vm.instance_shape(Intrinsic::PromisePrototype, PromiseData::class())
+        };
+        let (alias, owner) = (layout::named(code), self.allocate_shell(shape, &Object::new_header(shape), None));
+        let coroutine = self.allocate(saved_offset(end) as usize, &Coroutine::new_header(), false);
+        self.initialize(Mem::I64, alias, coroutine, RESUME_AT, 0);
+        self.initialize(Mem::I64, Alias::IMMUTABLE, coroutine, Coroutine::SAVED_OFFSET, (end.0 - Reg::CALLEE.0).into());
+        self.b.store(Mem::I64, Alias::IMMUTABLE, coroutine, OWNER, owner);
+        if code.info.is_generator {
+            self.b.store(Mem::I64, alias, owner, COROUTINE, coroutine);
+        } else {
+            for offset in (Promise::VALUE_OFFSET..Promise::STATE_OFFSET).step_by(size_of::<Value>()) {
+                self.initialize(Mem::I64, layout::PROMISE, owner, offset, Value::UNDEFINED.bits());
+            }
+            for offset in [Promise::STATE_OFFSET, Promise::HANDLED_OFFSET] {
+                self.initialize(Mem::U8, layout::PROMISE, owner, offset, 0);
+            }
+        }
+        Some((coroutine, owner))
+    }
+
+    /// Fulfils a pending promise that has no listener with a primitive.
+    fn fulfill_unheard(&mut self, promise: Operand, value: Operand) -> Option<()> {
+        if self.retries > 0 || value.seen.is_object() || Promise::from_value(promise.seen)?.is_handled() {
+            return None;
+        }
+        let (listener, is_object) =
+            (self.b.load(Mem::I64, layout::PROMISE, promise.val, Promise::VALUE_OFFSET), self.is_object(value));
+        self.guard_imm(Cond::Eq, listener, Value::UNDEFINED.bits() as i64, "a promise with a listener");
+        self.guard(is_object, false, "an object, which may have a `then`");
+        self.b.store(Mem::I64, layout::PROMISE, promise.val, Promise::VALUE_OFFSET, value.val);
+        self.b.barrier(promise.val, value.val, None);
+        self.initialize(Mem::U8, layout::PROMISE, promise.val, Promise::STATE_OFFSET, Promise::FULFILLED.into());
         Some(())
     }
 

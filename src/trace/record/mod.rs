@@ -384,7 +384,9 @@ impl<'a> Recorder<'a> {
             Op::NewArray { dst, values } => self.record_new_array(dst, values),
             Op::NewLiteral { dst, constant } => self.record_literal(dst, constant),
 
-            Op::IteratorOpen { state, iterable } => self.record_iterator_open(state, iterable),
+            Op::IteratorOpen { state, iterable } => {
+                self.record_iterator_open(state, iterable).or_else(|| self.record_builtin_open(state, iterable))
+            }
             Op::IteratorNext { dst, state, .. } => self
                 .record_iterator_next(dst, state)
                 .or_else(|| self.record_collection_step(dst, state))
