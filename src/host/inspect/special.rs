@@ -3,13 +3,13 @@
 use super::layout::Outline;
 use super::object::Title;
 use super::{Inspector, Style};
-use crate::builtins::collection::{MapData, MapIteratorData, Part, SetData, SetIteratorData, WeakMapData, WeakSetData};
+use crate::builtins::collection::{MapData, MapIteratorData, SetData, SetIteratorData, WeakMapData, WeakSetData};
 use crate::builtins::data_view::DataViewData;
 use crate::builtins::date::DateData;
 use crate::builtins::regexp;
 use crate::bytecode::FunctionKind;
 use crate::runtime::{
-    ArrayBuffer, Cursor, ErrorData, Instance, Intrinsic, JsResult, List, NamespaceData, Object, Promise, Span,
+    ArrayBuffer, Cursor, ErrorData, Instance, Intrinsic, JsResult, List, NamespaceData, Object, Part, Promise, Span,
     TypedArray, Value,
 };
 
