@@ -7,6 +7,9 @@ use super::{
 };
 use crate::{error, throw};
 
+/// An object on a prototype chain that treats a key specially, and its methods.
+type Interceptor = (Object, &'static dyn Exotic);
+
 impl Object {
     #[inline(always)]
     fn exotic(self) -> Option<&'static dyn Exotic> {
@@ -73,11 +76,7 @@ impl Object {
 
     /// Follows the prototype chain to the property, or to the first object that treats the key specially.
     #[inline]
-    fn search(
-        mut self,
-        vm: &mut Vm,
-        key: PropertyKey,
-    ) -> Result<Option<(Object, Property)>, (Object, &'static dyn Exotic)> {
+    fn search(mut self, vm: &mut Vm, key: PropertyKey) -> Result<Option<(Object, Property)>, Interceptor> {
         loop {
             if let Some(exotic) = self.exotic_for(vm, key) {
                 return Err((self, exotic));

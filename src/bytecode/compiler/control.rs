@@ -80,15 +80,15 @@ impl Compiler<'_> {
         let floor = if let Exit::Jump(index) = exit { index + 1 } else { 0 };
         for index in (floor..self.controls.len()).rev() {
             let control = &mut self.controls[index];
-            match &mut control.kind {
-                &mut ControlKind::Iterator { state, is_async } => {
+            match *&mut control.kind {
+                ControlKind::Iterator { state, is_async } => {
                     self.code.set_catcher(control.catcher);
                     if let Some(src) = value.filter(|&reg| self.code.variable_in(reg).is_some()) {
                         value = Some(self.produce(|dst| Op::Move { dst, src }));
                     }
                     self.close_iterator(state, is_async, false);
                 }
-                &mut ControlKind::Finally { entry, reason, ref mut exits } => {
+                ControlKind::Finally { entry, reason, ref mut exits } => {
                     let number = exits.iter().position(|&known| known == exit).unwrap_or_else(|| {
                         exits.push(exit);
                         exits.len() - 1

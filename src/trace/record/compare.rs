@@ -85,10 +85,10 @@ impl Recorder<'_> {
         if let (Number::Int(a), Number::Int(b)) = (x, y) {
             return self.b.cmp(cond, a, b);
         }
-        if let (Some(a), Some(b)) = (self.to_wide(x), self.to_wide(y)) {
+        if let (Some(a), Some(b)) = (self.wide(x), self.wide(y)) {
             return self.b.cmp(cond, a, b);
         }
-        let (a, b) = (self.to_double(x), self.to_double(y));
+        let (a, b) = (self.double(x), self.double(y));
         self.b.fcmp(float_cond, a, b)
     }
 

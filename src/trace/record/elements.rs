@@ -243,7 +243,7 @@ impl Recorder<'_> {
             ElementsKind::INT32 => {
                 self.number(value, false).map(|number| Number::Int(self.exact_int(number, false)))?
             }
-            ElementsKind::DOUBLE => self.number(value, true).map(|number| Number::Double(self.to_double(number)))?,
+            ElementsKind::DOUBLE => self.number(value, true).map(|number| Number::Double(self.double(number)))?,
             _ => return Some((kind, value.val)),
         };
         Some((kind, self.boxed(number)))
@@ -298,7 +298,7 @@ impl Recorder<'_> {
         let is_in_range = self.b.cmp(Cond::ULt, index, view.length);
         self.guard(is_in_range, position < view.seen_length, "out of range");
         let stored = match (view.element, number) {
-            (ElementType::Float32 | ElementType::Float64, _) => self.to_double(number),
+            (ElementType::Float32 | ElementType::Float64, _) => self.double(number),
             (ElementType::Uint8Clamped, Number::Int(int)) => {
                 [(Cond::Lt, 0), (Cond::Gt, 255)].into_iter().fold(int, |int, (cond, bound)| {
                     let bound = self.b.i32(bound);
@@ -307,7 +307,7 @@ impl Recorder<'_> {
                 })
             }
             (ElementType::Uint8Clamped, _) => {
-                let double = self.to_double(number);
+                let double = self.double(number);
                 self.b.call(&helpers::CLAMP_TO_BYTE, &[double])
             }
             _ => self.truncated(number),

@@ -39,7 +39,7 @@ impl Recorder<'_> {
         let numbers: Vec<Number> =
             arguments.get(..count)?.iter().map(|&argument| self.number(argument, true)).collect::<Option<_>>()?;
         let are_ints = numbers.iter().all(|number| matches!(number, Number::Int(_)));
-        let operands: Vec<Val> = numbers.into_iter().map(|number| self.to_double(number)).collect();
+        let operands: Vec<Val> = numbers.into_iter().map(|number| self.double(number)).collect();
         let result = self.call_math(function, &operands);
         let result = self.b.unary(Op::Canonicalize, result);
         // A power of integers is mostly wanted as one.
@@ -163,7 +163,7 @@ impl Recorder<'_> {
                 } else {
                     Op::FRoundToF32
                 };
-                let double = self.to_double(x);
+                let double = self.double(x);
                 return Some(Number::Double(self.b.unary(op, double)));
             }
             (_, Number::Int(_) | Number::Wide(_)) => return Some(x),
@@ -175,7 +175,7 @@ impl Recorder<'_> {
                 return Some(self.narrowed_if(number::exact_int32(number::round(seen)).is_some(), rounded));
             }
         };
-        let double = self.to_double(x);
+        let double = self.double(x);
         let rounded = self.b.unary(op, double);
         Some(self.narrowed_if(number::exact_int32(function(seen)).is_some(), rounded))
     }
@@ -194,7 +194,7 @@ impl Recorder<'_> {
             let prefers_first = self.b.cmp(if is_min { Cond::Lt } else { Cond::Gt }, a, b);
             return Number::Int(self.b.select(prefers_first, a, b));
         }
-        let (a, b) = (self.to_double(x), self.to_double(y));
+        let (a, b) = (self.double(x), self.double(y));
         Number::Double(self.b.binary(if is_min { Op::FMin } else { Op::FMax }, a, b))
     }
 }

@@ -83,7 +83,7 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) fn to_double(&mut self, number: Number) -> Val {
+    pub(super) fn double(&mut self, number: Number) -> Val {
         match number {
             Number::Int(int) | Number::Wide(int) => self.b.unary(Op::IntToFloat, int),
             Number::Double(double) => double,
@@ -99,7 +99,7 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) fn to_wide(&mut self, number: Number) -> Option<Val> {
+    pub(super) fn wide(&mut self, number: Number) -> Option<Val> {
         match number {
             Number::Int(int) => Some(self.b.unary(Op::SignExtend, int)),
             Number::Wide(wide) => Some(wide),
@@ -179,14 +179,14 @@ impl Recorder<'_> {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => self.ring_operation(op, x, y, stays_int),
             BinaryOp::Div => {
                 let (are_ints, x, y) =
-                    (matches!((x, y), (Number::Int(_), Number::Int(_))), self.to_double(x), self.to_double(y));
+                    (matches!((x, y), (Number::Int(_), Number::Int(_))), self.double(x), self.double(y));
                 let quotient = self.b.binary(Op::FDiv, x, y);
                 self.narrowed_if(are_ints && stays_int, quotient)
             }
             BinaryOp::Rem => self.remainder(x, y, seen),
             BinaryOp::Pow => {
                 let (are_ints, operands) =
-                    (matches!((x, y), (Number::Int(_), Number::Int(_))), [self.to_double(x), self.to_double(y)]);
+                    (matches!((x, y), (Number::Int(_), Number::Int(_))), [self.double(x), self.double(y)]);
                 let power = self.call_math(number::power as *const (), &operands);
                 self.narrowed_if(are_ints && stays_int, power)
             }
@@ -216,14 +216,14 @@ impl Recorder<'_> {
             }
             return Number::Int(result);
         }
-        if let (Some(a), Some(b)) = (self.to_wide(x), self.to_wide(y))
+        if let (Some(a), Some(b)) = (self.wide(x), self.wide(y))
             && let (left, right) = (self.b.range(a), self.b.range(b))
             && Range::arithmetic(&int_op, left, right).is_some_and(|range| range.within(EXACT))
             && (a == b || !may_be_negative_zero(left, right))
         {
             return Number::Wide(self.b.binary(int_op, a, b));
         }
-        let (a, b) = (self.to_double(x), self.to_double(y));
+        let (a, b) = (self.double(x), self.double(y));
         let negates = op == BinaryOp::Mul && self.b.constant_bits(b) == Some((-1f64).to_bits());
         Number::Double(if negates { self.b.unary(Op::FNeg, a) } else { self.b.binary(double_op, a, b) })
     }
@@ -256,15 +256,15 @@ impl Recorder<'_> {
             self.guard_imm(Cond::Le, b, EXACT.hi, "a huge divisor");
             return Number::Wide(self.b.binary(Op::URem, a, b));
         }
-        let operands = [self.to_double(x), self.to_double(y)];
+        let operands = [self.double(x), self.double(y)];
         let remainder = self.call_math(number::remainder as *const (), &operands);
         self.narrowed_if(result.is_int(), remainder)
     }
 
     /// Guards that the number is a 64-bit integer, and not -0.
     fn whole(&mut self, number: Number) -> Val {
-        self.to_wide(number).unwrap_or_else(|| {
-            let double = self.to_double(number);
+        self.wide(number).unwrap_or_else(|| {
+            let double = self.double(number);
             let whole = self.b.unary(Op::FloatToI64, double);
             let back = self.b.unary(Op::IntToFloat, whole);
             let is_exact = self.same_bits(back, double);
