@@ -80,7 +80,7 @@ impl Compiler<'_> {
         let floor = if let Exit::Jump(index) = exit { index + 1 } else { 0 };
         for index in (floor..self.controls.len()).rev() {
             let control = &mut self.controls[index];
-            match *&mut control.kind {
+            match control.kind {
                 ControlKind::Iterator { state, is_async } => {
                     self.code.set_catcher(control.catcher);
                     if let Some(src) = value.filter(|&reg| self.code.variable_in(reg).is_some()) {
