@@ -1,4 +1,13 @@
 //! Grivet is a JavaScript engine with a tracing JIT.
+//!
+//! ```
+//! let mut engine = grivet::Engine::new()?;
+//! let total = engine.eval("let sum = 0; for (let i = 1; i <= 1000; i++) sum += i; sum")?;
+//! assert_eq!(total.as_number(), Some(500_500.0));
+//! # Ok::<(), grivet::Error>(())
+//! ```
+//!
+//! [`Context`] has all that an [`Engine`] can do, [`Options`] has its limits, and [`host`] adds Node's globals.
 
 // The layers are public for the tests and fuzz targets alone. Embedders use what the root exports.
 #[doc(hidden)]

@@ -97,7 +97,7 @@ impl Context {
     }
 
     /// Applies an operation to values that are brought into the engine for it.
-    fn operate<'a>(
+    pub(super) fn operate<'a>(
         &mut self,
         values: impl IntoIterator<Item = &'a Value>,
         operation: impl FnOnce(&mut Vm, &[runtime::Value]) -> JsResult<runtime::Value>,

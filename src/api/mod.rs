@@ -4,6 +4,7 @@ mod context;
 mod engine;
 mod error;
 mod function;
+mod jobs;
 mod value;
 mod watchdog;
 

@@ -1,14 +1,16 @@
 //! The command line: flags, limits and exit codes.
 
+mod executable;
 mod memory;
 mod options;
 mod reports;
 mod stack;
 
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use grivet::host::{self, Stream};
+use grivet::host::{self, Bundle, Input, Stream};
 use grivet::{Engine, Error};
 use options::{Command, Run};
 use reports::Reports;
@@ -39,6 +41,11 @@ extern "C" fn start() -> ! {
         report_panic(info);
         std::process::abort();
     }));
+    match executable::embedded() {
+        Ok(Some(bundle)) => execute(options::for_bundle(bundle, std::env::args_os())),
+        Ok(None) => {}
+        Err(error) => exit(FAILURE, Some(&format!("cannot read the program in this executable: {error}"))),
+    }
     match options::parse(std::env::args_os().skip(1)) {
         Ok(Command::Run(run)) => execute(*run),
         Ok(Command::Print(text)) => {
@@ -65,6 +72,9 @@ fn execute(mut run: Run) -> ! {
         std::thread::Builder::new().spawn(watch).unwrap_or_else(|error| fail(Error::System(error)));
     }
     host::install(&mut engine, run.host);
+    if let (Some(output), Input::File(main)) = (&run.executable, &run.program.input) {
+        compile(&mut engine, main, output);
+    }
     let outcome = host::run(&mut engine, &run.program);
     let written = {
         // The time limit must not cut a report short.
@@ -78,6 +88,17 @@ fn execute(mut run: Run) -> ! {
         Ok(code) | Err(Error::Exit(code)) => exit(code, None),
         Err(Error::Interrupted) => fail(Error::TimedOut),
         Err(error) => fail(error),
+    }
+}
+
+fn compile(engine: &mut Engine, main: &Path, output: &Path) -> ! {
+    let bundle = host::bundle(engine, main).unwrap_or_else(|error| fail(error));
+    if output.canonicalize().is_ok_and(|output| Bundle::parse(&bundle).is_some_and(|bundle| bundle.contains(&output))) {
+        exit(WRONG_USAGE, Some(&format!("{} is part of the program, and would be overwritten", output.display())));
+    }
+    match executable::write(output, &bundle) {
+        Ok(()) => exit(0, None),
+        Err(error) => exit(FAILURE, Some(&format!("cannot write {}: {error}", output.display()))),
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use grivet::host::{Format, Input, Program, Settings};
+use grivet::host::{Bundle, Format, Input, Program, Settings};
 use grivet::{JitOptions, Options};
 
 pub enum Command {
@@ -44,6 +44,18 @@ fn size(text: &str) -> Option<usize> {
     let text = text.strip_suffix("iB").or_else(|| text.strip_suffix(['B', 'b'])).unwrap_or(text);
     let [kilo, mega, giga] = [10, 20, 30].map(|shift| f64::from(1 << shift));
     Some(quantity(text, &[("K", kilo), ("M", mega), ("G", giga)])? as usize)
+}
+
+/// An executable made by `--compile` has no options: its whole command line is the program's.
+pub fn for_bundle(bundle: Bundle, words: impl Iterator<Item = OsString>) -> Run {
+    let arguments = words.map(|word| word.to_string_lossy().into_owned()).collect();
+    let program = Program { input: Input::File(PathBuf::new()), ..Program::default() };
+    Run {
+        host: Settings { arguments, bundle: Some(bundle), ..Settings::default() },
+        program,
+        has_input: true,
+        ..Run::default()
+    }
 }
 
 /// `words` is the command line without the program's name. An error is the complaint to show.

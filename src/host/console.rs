@@ -5,6 +5,7 @@ use std::io::IsTerminal;
 use super::inspect::{self, Options};
 use super::output::push_utf8;
 use super::{Stream, encoding, library, system};
+use crate::builtins::proxy::Proxy;
 use crate::runtime::{Args, Attrs, JsResult, Member, NativeSpec, Object, Value, Vm};
 use crate::traced;
 use crate::unicode::Text;
@@ -76,7 +77,9 @@ pub static NATIVES: &[Member] = &[
     Member::method("width", 1, |vm, args| Ok(inspect::display_width(&system::text(vm, "text", args.get(0))?).into())),
     // What kind of object the value really is, whatever it claims.
     Member::method("classOf", 1, |vm, args| {
-        Ok(args.get(0).as_object().map(|object| vm.static_string(object.class().name).into()).unwrap_or_default())
+        let Some(object) = args.get(0).as_object() else { return Ok(Value::UNDEFINED) };
+        let name = if Proxy::of(vm, object).is_some() { "Proxy" } else { object.class().name };
+        Ok(vm.static_string(name).into())
     }),
     Member::method("wrongType", 3, |vm, args| {
         let (name, expected) = (args.get(0).to_string(vm)?.to_rust(vm), args.get(1).to_string(vm)?.to_rust(vm));

@@ -35,6 +35,10 @@ pub static COMMON: &[Member] = &[
     provided!("TextDecoder", "internal/encoding"),
     provided!("atob", "internal/encoding"),
     provided!("btoa", "internal/encoding"),
+    provided!("URL", "internal/url"),
+    provided!("URLSearchParams", "internal/search-params"),
+    provided!("structuredClone", "internal/clone"),
+    provided!("crypto", |vm| library::load(vm, "crypto")?.get(vm, "webcrypto")),
     provided!("DOMException", "internal/errors"),
     provided!("Event", "internal/events"),
     provided!("CustomEvent", "internal/events"),
@@ -54,7 +58,8 @@ pub fn add_module_names(vm: &mut Vm) {
     macro_rules! modules {
         ($($name:literal)*) => { &[$(provided!($name, |vm| library::load(vm, $name))),*] };
     }
-    static NAMES: &[Member] = modules!("child_process" "events" "fs" "os" "path" "readline" "stream" "util");
+    static NAMES: &[Member] =
+        modules!("assert" "child_process" "events" "fs" "os" "path" "readline" "stream" "url" "util");
     let global = vm.global();
     for (index, member) in NAMES.iter().enumerate() {
         let Member::Accessor([getter, _]) = member else { continue };

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Settings, console, encoding, event_loop, files, modules, process};
+use super::{Settings, console, crypto, encoding, event_loop, files, modules, process};
 use crate::bytecode::compile_function_body;
 use crate::runtime::{Args, Attrs, Code, JsResult, Member, NativeSpec, Object, Property, Value, Vm};
 use crate::syntax::Source;
@@ -28,9 +28,12 @@ macro_rules! script {
 }
 
 static MODULES: &[(&str, Body)] = &[
+    script!("assert"),
+    ("assert/strict", Body::Part("assert", "strict")),
     script!("buffer"),
     script!("child_process"),
     ("console", Body::Global("console")),
+    script!("crypto"),
     script!("events"),
     script!("fs"),
     ("fs/promises", Body::Part("fs", "promises")),
@@ -48,10 +51,13 @@ static MODULES: &[(&str, Body)] = &[
     script!("timers"),
     ("timers/promises", Body::Part("timers", "promises")),
     script!("tty"),
+    script!("url"),
     script!("util"),
     ("util/types", Body::Part("util", "types")),
+    script!("internal/clone"),
     script!("internal/console"),
     script!("internal/encoding"),
+    script!("internal/equal"),
     script!("internal/errors"),
     script!("internal/events"),
     script!("internal/fs-async"),
@@ -60,10 +66,14 @@ static MODULES: &[(&str, Body)] = &[
     script!("internal/lazy"),
     script!("internal/parse-args"),
     script!("internal/readable"),
+    script!("internal/search-params"),
     script!("internal/stdin"),
     script!("internal/stream-base"),
+    script!("internal/url"),
+    script!("internal/url-host"),
     script!("internal/writable"),
     ("native/console", Body::Native(console::NATIVES)),
+    ("native/crypto", Body::Native(crypto::NATIVES)),
     ("native/encoding", Body::Native(encoding::NATIVES)),
     ("native/files", Body::System(files::NATIVES)),
     ("native/loop", Body::Native(event_loop::NATIVES)),

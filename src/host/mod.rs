@@ -4,6 +4,7 @@
 
 mod child;
 mod console;
+mod crypto;
 mod encoding;
 mod event_loop;
 mod files;

@@ -39,6 +39,11 @@ impl Bundle {
         Some(bundle)
     }
 
+    /// Whether the file at this real path was packed.
+    pub fn contains(&self, path: &Path) -> bool {
+        self.0.contains_key(&key(&["text", &path.to_string_lossy()]))
+    }
+
     fn to_bytes(&self) -> Vec<u8> {
         let fields = self.0.iter().flat_map(|(key, value)| [key, value]);
         fields.flat_map(|field| [&(field.len() as u32).to_le_bytes()[..], field].concat()).collect()
@@ -83,7 +88,7 @@ pub fn bundle(context: &mut Context, main: &Path) -> api::Result<Vec<u8>> {
         let (mut bundle, mut waiting) = (Bundle::default(), vec![found.to_string_lossy().into_owned()]);
         bundle.0.insert(key(&["main"]), waiting[0].clone().into());
         while let Some(path) = waiting.pop() {
-            if !bundle.0.contains_key(&key(&["text", &path])) {
+            if !bundle.contains(path.as_ref()) {
                 waiting.extend(bundle.add(vm, &path)?);
             }
         }

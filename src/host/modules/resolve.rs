@@ -210,8 +210,7 @@ fn find_in_package(vm: &mut Vm, directory: &Path, specifier: &str, style: Style)
 
 fn builtin(vm: &mut Vm, specifier: &str) -> JsResult<Option<&'static str>> {
     let prefixed = specifier.strip_prefix("node:");
-    let found = library::public_names()
-        .find(|&name| prefixed.map_or(name == specifier && name != "test", |wanted| name == wanted));
+    let found = library::public_names().find(|&name| name == prefixed.unwrap_or(specifier));
     if found.is_none() && prefixed.is_some() {
         let message = format!("No such built-in module: {specifier}");
         return Err(system::coded(vm, ErrorKind::Error, "ERR_UNKNOWN_BUILTIN_MODULE", &message));

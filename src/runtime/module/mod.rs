@@ -233,6 +233,10 @@ impl Vm {
         self.state::<Modules>().loader = Some(loader);
     }
 
+    pub fn has_module_loader(&mut self) -> bool {
+        self.state::<Modules>().loader.is_some()
+    }
+
     fn load_module(&mut self, referrer: &str, request: &ModuleRequest) -> JsResult<Module> {
         match self.state::<Modules>().loader {
             Some(loader) => (loader.load)(self, referrer, request),

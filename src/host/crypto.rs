@@ -1,0 +1,190 @@
+//! MD5 (RFC 1321), SHA-1 and SHA-256 (FIPS 180-4), and random bytes, for `js/crypto.js`.
+
+use std::array;
+
+use super::output::blocking;
+use super::{encoding, system};
+use crate::runtime::{Args, JsResult, Member, Object, Value, Vm};
+use crate::{class, error, throw, untraced};
+
+const BLOCK: usize = 64;
+
+type Words = [u32; 8];
+
+#[derive(Clone)]
+struct Digest {
+    compress: fn(&mut Words, &[u8; BLOCK], &[u32; 64]),
+    constants: [u32; 64],
+    state: Words,
+    /// How many words of the state make the result.
+    size: usize,
+    is_big_endian: bool,
+    /// The start of the next block.
+    pending: Vec<u8>,
+    len: u64,
+}
+
+untraced!(Digest);
+class!(Digest, "Digest");
+
+pub static NATIVES: &[Member] = &[
+    Member::method("start", 1, |vm, args| {
+        let name = system::text(vm, "algorithm", args.get(0))?;
+        let Some(digest) = Digest::named(&name) else { throw!(vm, Error, "Digest method not supported: {name}") };
+        Ok(Object::new(vm, None, digest).into())
+    }),
+    Member::method("update", 2, |vm, args| {
+        let (mut digest, bytes) = (digest(vm, args)?.clone(), system::bytes(vm, "data", args.get(1))?);
+        digest.update(bytes.get(vm));
+        *self::digest(vm, args)? = digest;
+        Ok(Value::UNDEFINED)
+    }),
+    Member::method("finish", 2, |vm, args| {
+        let bytes = digest(vm, args)?.finish();
+        encoding::new_bytes(vm, &bytes, args.get(1).as_object())
+    }),
+    Member::method("randomize", 1, randomize),
+];
+
+fn digest(vm: &mut Vm, args: Args) -> JsResult<&mut Digest> {
+    let object = args.get(0).as_object().filter(|object| object.is::<Digest>());
+    let object = object.ok_or_else(|| error!(vm, TypeError, "Not a digest"))?;
+    Ok(object.data_mut(vm).expect("the class has been checked"))
+}
+
+fn randomize(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let (span, mut done) = (system::bytes(vm, "buffer", args.get(0))?, 0);
+    while done < span.len() {
+        let rest = &mut span.get_mut::<u8>(vm)[done..];
+        // SAFETY: the pointer and the length are those of a slice.
+        let result = blocking(-1, 0, || unsafe { libc::getrandom(rest.as_mut_ptr().cast(), rest.len(), 0) });
+        done += result.map_err(|error| system::failed(vm, &error, "getrandom", &[]))?;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+/// The first 32 bits after the point.
+fn fraction(number: f64) -> u32 {
+    (number.fract() * 2_f64.powi(32)) as u32
+}
+
+/// A function of each of the first primes.
+fn from_primes<const N: usize>(root: fn(f64) -> f64) -> [u32; N] {
+    let mut primes = (2_u32..).filter(|number| (2..=number.isqrt()).all(|divisor| number % divisor != 0));
+    array::from_fn(|_| fraction(root(primes.next().unwrap_or(0).into())))
+}
+
+impl Digest {
+    fn named(name: &str) -> Option<Digest> {
+        let state = [0x6745_2301, 0xEFCD_AB89, 0x98BA_DCFE, 0x1032_5476, 0xC3D2_E1F0, 0, 0, 0];
+        let base = Digest {
+            compress: sha1,
+            constants: [0; 64],
+            state,
+            size: 5,
+            is_big_endian: true,
+            pending: Vec::new(),
+            len: 0,
+        };
+        Some(match name {
+            "sha1" => base,
+            "md5" => {
+                let constants = array::from_fn(|round| fraction((round as f64 + 1.0).sin().abs()));
+                Digest { compress: md5, constants, size: 4, is_big_endian: false, ..base }
+            }
+            "sha256" => Digest {
+                compress: sha256,
+                constants: from_primes(f64::cbrt),
+                state: from_primes(f64::sqrt),
+                size: 8,
+                ..base
+            },
+            _ => return None,
+        })
+    }
+
+    fn update(&mut self, bytes: &[u8]) {
+        self.len += bytes.len() as u64;
+        for chunk in bytes.chunks(BLOCK) {
+            self.pending.extend_from_slice(chunk);
+            if let Some(block) = self.pending.first_chunk() {
+                (self.compress)(&mut self.state, block, &self.constants);
+                self.pending.drain(..BLOCK);
+            }
+        }
+    }
+
+    fn finish(&mut self) -> Vec<u8> {
+        let bits = self.len.wrapping_mul(8);
+        self.update(&[0x80]);
+        self.update(&[0; BLOCK][..(2 * BLOCK - size_of::<u64>() - self.pending.len()) % BLOCK]);
+        self.update(&if self.is_big_endian { bits.to_be_bytes() } else { bits.to_le_bytes() });
+        let bytes = |word: &u32| if self.is_big_endian { word.to_be_bytes() } else { word.to_le_bytes() };
+        self.state[..self.size].iter().flat_map(bytes).collect()
+    }
+}
+
+fn sum<const N: usize>(terms: [u32; N]) -> u32 {
+    terms.into_iter().fold(0, u32::wrapping_add)
+}
+
+fn accumulate(state: &mut Words, words: &[u32]) {
+    state.iter_mut().zip(words).for_each(|(total, word)| *total = total.wrapping_add(*word));
+}
+
+/// The block's words, and more that `next` derives from those before.
+fn expand<const N: usize>(block: &[u8; BLOCK], next: impl Fn(&[u32; N], usize) -> u32) -> [u32; N] {
+    let mut words = [0; N];
+    for index in 0..N {
+        words[index] =
+            block.as_chunks().0.get(index).map_or_else(|| next(&words, index), |&bytes| u32::from_be_bytes(bytes));
+    }
+    words
+}
+
+fn md5(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
+    const SHIFTS: [[u32; 4]; 4] = [[7, 12, 17, 22], [5, 9, 14, 20], [4, 11, 16, 23], [6, 10, 15, 21]];
+    let [mut a, mut b, mut c, mut d, ..] = *state;
+    for (round, &constant) in constants.iter().enumerate() {
+        let (mixed, index) = match round / 16 {
+            0 => (b & c | !b & d, round),
+            1 => (d & b | !d & c, 5 * round + 1),
+            2 => (b ^ c ^ d, 3 * round + 5),
+            _ => (c ^ (b | !d), 7 * round),
+        };
+        let word = u32::from_le_bytes(block.as_chunks().0[index % 16]);
+        (a, b, c, d) =
+            (d, b.wrapping_add(sum([a, mixed, constant, word]).rotate_left(SHIFTS[round / 16][round % 4])), b, c);
+    }
+    accumulate(state, &[a, b, c, d]);
+}
+
+fn sha1(state: &mut Words, block: &[u8; BLOCK], _: &[u32; 64]) {
+    let words = expand::<80>(block, |w, i| (w[i - 3] ^ w[i - 8] ^ w[i - 14] ^ w[i - 16]).rotate_left(1));
+    let [mut a, mut b, mut c, mut d, mut e, ..] = *state;
+    for (round, word) in words.into_iter().enumerate() {
+        let (mixed, constant) = match round / 20 {
+            0 => (b & c | !b & d, 0x5A82_7999),
+            1 => (b ^ c ^ d, 0x6ED9_EBA1),
+            2 => (b & c | b & d | c & d, 0x8F1B_BCDC),
+            _ => (b ^ c ^ d, 0xCA62_C1D6),
+        };
+        (a, b, c, d, e) = (sum([a.rotate_left(5), mixed, e, constant, word]), a, b.rotate_left(30), c, d);
+    }
+    accumulate(state, &[a, b, c, d, e]);
+}
+
+fn sha256(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
+    let small = |word: u32, [x, y, z]: [u32; 3]| word.rotate_right(x) ^ word.rotate_right(y) ^ word >> z;
+    let big = |word: u32, [x, y, z]: [u32; 3]| word.rotate_right(x) ^ word.rotate_right(y) ^ word.rotate_right(z);
+    let words = expand::<64>(block, |w, i| {
+        sum([w[i - 16], small(w[i - 15], [7, 18, 3]), w[i - 7], small(w[i - 2], [17, 19, 10])])
+    });
+    let mut working = *state;
+    for (word, &constant) in words.into_iter().zip(constants) {
+        let [a, b, c, d, e, f, g, h] = working;
+        let first = sum([h, big(e, [6, 11, 25]), e & f ^ !e & g, constant, word]);
+        working = [sum([first, big(a, [2, 13, 22]), a & b ^ a & c ^ b & c]), a, b, c, d.wrapping_add(first), e, f, g];
+    }
+    accumulate(state, &working);
+}

@@ -1,0 +1,90 @@
+// Digests and random numbers. There are no ciphers or keys.
+'use strict';
+const { Buffer } = require('buffer');
+const { coded, expectInteger } = require('internal/errors');
+const native = require('native/crypto');
+
+const toBytes = (data, encoding) => (
+  ArrayBuffer.isView(data) ? Buffer.from(data.buffer, data.byteOffset, data.byteLength) : Buffer.from(data, encoding)
+);
+
+class Hash {
+  #state;
+
+  constructor(algorithm) { this.#state = native.start(algorithm.toLowerCase().replace('-', '')); }
+
+  get #live() {
+    if (!this.#state) throw coded(Error, 'ERR_CRYPTO_HASH_FINALIZED', 'Digest already called');
+    return this.#state;
+  }
+
+  update(data, encoding) {
+    native.update(this.#live, toBytes(data, encoding));
+    return this;
+  }
+
+  digest(encoding = 'buffer') {
+    const bytes = native.finish(this.#live, Buffer.prototype);
+    this.#state = undefined;
+    return encoding === 'buffer' ? bytes : bytes.toString(encoding);
+  }
+}
+
+const hash = (algorithm, data, encoding = 'hex') => new Hash(algorithm).update(data).digest(encoding);
+
+// RFC 2104. Every digest here has blocks of this size.
+const BLOCK_SIZE = 64;
+
+class Hmac extends Hash {
+  #outer;
+
+  constructor(algorithm, secret) {
+    super(algorithm);
+    const given = toBytes(secret);
+    const key = Buffer.concat([given.length > BLOCK_SIZE ? hash(algorithm, given, 'buffer') : given], BLOCK_SIZE);
+    this.#outer = new Hash(algorithm).update(key.map((byte) => byte ^ 0x5c));
+    this.update(key.map((byte) => byte ^ 0x36));
+  }
+
+  digest(encoding) { return this.#outer.update(super.digest()).digest(encoding); }
+}
+
+function getRandomValues(array) {
+  native.randomize(array);
+  return array;
+}
+
+function randomBytes(size, callback) {
+  const bytes = getRandomValues(Buffer.alloc(size));
+  return callback ? void setImmediate(callback, null, bytes) : bytes;
+}
+
+function randomFillSync(array, offset = 0, size = array.length - offset) {
+  native.randomize(array.subarray(offset, offset + size));
+  return array;
+}
+
+function randomInt(...bounds) {
+  const [least, limit] = bounds.length > 1 ? bounds : [0, bounds[0]];
+  const span = expectInteger('max - min', limit - least, 1, 2 ** 48 - 1);
+  for (;;) {
+    // A draw from the last, partial run of the span would favour low results.
+    const draw = randomBytes(6).readUIntLE(0, 6);
+    if (draw < 2 ** 48 - 2 ** 48 % span) return least + draw % span;
+  }
+}
+
+function randomUUID() {
+  const bytes = randomBytes(16);
+  bytes[6] = bytes[6] & 0x0f | 0x40;
+  bytes[8] = bytes[8] & 0x3f | 0x80;
+  return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+}
+
+return {
+  Hash, Hmac, hash, getRandomValues, randomBytes, randomFillSync, randomInt, randomUUID,
+  createHash: (algorithm) => new Hash(algorithm),
+  createHmac: (algorithm, key) => new Hmac(algorithm, key),
+  getHashes: () => ['md5', 'sha1', 'sha256'],
+  webcrypto: { getRandomValues, randomUUID },
+};
