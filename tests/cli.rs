@@ -142,7 +142,8 @@ fn the_time_limit_cannot_be_escaped() {
 
 #[test]
 fn recursion_is_deep_and_then_catchable() {
-    let code = "let n = 0; const o = { toString() { n++; return `${o}` } }; try { `${o}` } catch (e) { print(e.name, n >= 10000) }";
+    let code = "let n = 0; const o = { toString() { n++; return `${o}` } };
+                try { `${o}` } catch (e) { print(e.name, n >= 10000) }";
     assert_eq!(grivet(&["-e", code]).out, "RangeError true\n");
 }
 
@@ -160,7 +161,11 @@ fn a_compiled_program_needs_none_of_its_files() {
     let root = project(
         "compile",
         &[
-            ("main.mjs", b"import { n } from './part.cjs'; console.log(n, (await import('./late.mjs')).default, process.argv.slice(2))"),
+            (
+                "main.mjs",
+                b"import { n } from './part.cjs';
+                  console.log(n, (await import('./late.mjs')).default, process.argv.slice(2))",
+            ),
             ("part.cjs", b"exports.n = require('./data').n; try { require('optional') } catch {}"),
             ("data.json", br#"{ "n": 1 }"#),
             ("late.mjs", b"export default 2"),

@@ -3,7 +3,8 @@ const { inspect } = require('native/console');
 
 const equality = () => require('internal/equal');
 const isRegExp = (value) => value instanceof RegExp;
-const show = (value) => inspect(value, { compact: false, depth: 1000, maxArrayLength: null, breakLength: Infinity, sorted: true });
+const show = (value) =>
+  inspect(value, { compact: false, depth: 1000, maxArrayLength: null, breakLength: Infinity, sorted: true });
 
 // The longest values, together, that are shown side by side.
 const SHORT = 12;
@@ -26,12 +27,14 @@ const explanations = {
   strictEqual: (a, b) => `Expected values to be strictly equal:\n${difference(a, b)}`,
   deepStrictEqual: (a, b) => `Expected values to be strictly deep-equal:\n${difference(a, b)}`,
   partialDeepStrictEqual: (a, b) => `Expected values to be partially and strictly deep-equal:\n${difference(a, b)}`,
-  deepEqual: (a, b) => `Expected values to be loosely deep-equal:\n\n${show(a)}\n\nshould loosely deep-equal\n\n${show(b)}`,
+  deepEqual: (a, b) =>
+    `Expected values to be loosely deep-equal:\n\n${show(a)}\n\nshould loosely deep-equal\n\n${show(b)}`,
   notStrictEqual: (a) => `Expected "actual" to be strictly unequal to: ${show(a)}`,
   notDeepStrictEqual: (a) => `Expected "actual" not to be strictly deep-equal to:\n\n${show(a)}\n`,
   notDeepEqual: (a) => `Expected "actual" not to be loosely deep-equal to:\n\n${show(a)}`,
   match: (a, b) => `The input did not match the regular expression ${show(b)}. Input:\n\n${show(a)}\n`,
-  doesNotMatch: (a, b) => `The input was expected to not match the regular expression ${show(b)}. Input:\n\n${show(a)}\n`,
+  doesNotMatch: (a, b) =>
+    `The input was expected to not match the regular expression ${show(b)}. Input:\n\n${show(a)}\n`,
 };
 
 class AssertionError extends Error {
@@ -42,7 +45,9 @@ class AssertionError extends Error {
     Object.assign(this, { generatedMessage: message === undefined, code: 'ERR_ASSERTION', actual, expected, operator });
   }
 
-  toString() { return `${this.name} [${this.code}]: ${this.message}`; }
+  toString() {
+    return `${this.name} [${this.code}]: ${this.message}`;
+  }
 }
 
 // `fallback` is the message to use if the caller gave none.
@@ -69,11 +74,16 @@ function satisfies(error, expected) {
   if (isRegExp(expected)) return expected.test(String(error));
   if (typeof expected === 'function') {
     if (expected.prototype && error instanceof expected) return true;
-    return expected !== Error && !Error.isPrototypeOf(expected) && expected.call({}, error) === true;
+    return expected !== Error && !(expected.prototype instanceof Error) && expected.call({}, error) === true;
   }
-  return Object(error) === error && [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])].every((key) => (
-    isRegExp(expected[key]) && typeof error[key] === 'string' ? expected[key].test(error[key]) : isDeepStrictEqual(error[key], expected[key])
-  ));
+  return (
+    Object(error) === error &&
+    [...Object.keys(expected), ...(expected instanceof Error ? ['name', 'message'] : [])].every((key) =>
+      isRegExp(expected[key]) && typeof error[key] === 'string'
+        ? expected[key].test(error[key])
+        : isDeepStrictEqual(error[key], expected[key]),
+    )
+  );
 }
 
 // An outcome is `{ error }` after a failure, and otherwise `undefined`.
@@ -84,7 +94,13 @@ function expectFailure(operator, noun, outcome, expected, message) {
     raise(operator, undefined, expected, message instanceof Error ? message : text);
   }
   if (!expected || satisfies(outcome.error, expected)) return;
-  raise(operator, outcome.error, expected, message, `The error does not match ${show(expected)}. Received:\n\n${show(outcome.error)}`);
+  raise(
+    operator,
+    outcome.error,
+    expected,
+    message,
+    `The error does not match ${show(expected)}. Received:\n\n${show(outcome.error)}`,
+  );
 }
 
 function expectSuccess(operator, noun, outcome, expected, message) {
@@ -105,7 +121,11 @@ function outcomeOf(act) {
   }
 }
 
-const settled = (act) => (typeof act === 'function' ? act() : act).then(() => undefined, (error) => ({ error }));
+const settled = (act) =>
+  (typeof act === 'function' ? act() : act).then(
+    () => undefined,
+    (error) => ({ error }),
+  );
 
 const methods = {
   AssertionError,
@@ -128,7 +148,8 @@ const methods = {
   doesNotReject: async (act, ...rest) => expectSuccess('doesNotReject', 'rejection', await settled(act), ...rest),
 
   ifError(value) {
-    if (value !== undefined && value !== null) raise('ifError', value, null, `ifError got unwanted exception: ${value.message ?? show(value)}`);
+    if (value !== undefined && value !== null)
+      raise('ifError', value, null, `ifError got unwanted exception: ${value.message ?? show(value)}`);
   },
 };
 

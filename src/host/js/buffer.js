@@ -73,7 +73,8 @@ function copy(source, target, offset) {
 
 function search(buffer, value, from, encoding, isBackwards) {
   if (typeof from === 'string') [from, encoding] = [undefined, from];
-  const needle = typeof value === 'string' ? encode(value, encoding) : typeof value === 'number' ? Uint8Array.of(value) : value;
+  const needle =
+    typeof value === 'string' ? encode(value, encoding) : typeof value === 'number' ? Uint8Array.of(value) : value;
   const start = from === undefined ? (isBackwards ? buffer.length : 0) : from < 0 ? from + buffer.length : from;
   return isBackwards && start < 0 ? -1 : native.search(buffer, needle, start, isBackwards);
 }
@@ -87,17 +88,39 @@ function swap(buffer, size) {
 }
 
 const methods = Object.assign(Buffer.prototype, {
-  toString(encoding, start, end) { return native.decode(this, encoding, start, end); },
-  toJSON() { return { type: 'Buffer', data: Array.from(this) }; },
-  equals(other) { return native.compare(this, other) === 0; },
-  slice(start, end) { return this.subarray(start, end); },
-  copy(target, offset = 0, start = 0, end) { return copy(this.subarray(start, end), target, offset); },
-  indexOf(value, from, encoding) { return search(this, value, from, encoding, false); },
-  lastIndexOf(value, from, encoding) { return search(this, value, from, encoding, true); },
-  includes(value, from, encoding) { return search(this, value, from, encoding, false) >= 0; },
-  swap16() { return swap(this, 2); },
-  swap32() { return swap(this, 4); },
-  swap64() { return swap(this, 8); },
+  toString(encoding, start, end) {
+    return native.decode(this, encoding, start, end);
+  },
+  toJSON() {
+    return { type: 'Buffer', data: Array.from(this) };
+  },
+  equals(other) {
+    return native.compare(this, other) === 0;
+  },
+  slice(start, end) {
+    return this.subarray(start, end);
+  },
+  copy(target, offset = 0, start = 0, end) {
+    return copy(this.subarray(start, end), target, offset);
+  },
+  indexOf(value, from, encoding) {
+    return search(this, value, from, encoding, false);
+  },
+  lastIndexOf(value, from, encoding) {
+    return search(this, value, from, encoding, true);
+  },
+  includes(value, from, encoding) {
+    return search(this, value, from, encoding, false) >= 0;
+  },
+  swap16() {
+    return swap(this, 2);
+  },
+  swap32() {
+    return swap(this, 4);
+  },
+  swap64() {
+    return swap(this, 8);
+  },
 
   compare(other, otherStart, otherEnd, start, end) {
     return native.compare(this.subarray(start, end), other.subarray(otherStart, otherEnd));
@@ -150,35 +173,48 @@ function defineAccessors(name, read, write) {
 
 function defineFixed(name, Class, least, most) {
   const [cell, size] = [new Class(scratch.buffer), Class.BYTES_PER_ELEMENT];
-  for (const [suffix, flip] of size === 1 ? [['', 0]] : [['LE', 0], ['BE', size - 1]]) {
-    defineAccessors(name + suffix, function (offset = 0) {
-      checkOffset(this, offset, size);
-      for (let index = 0; index < size; index++) scratch[index ^ flip] = this[offset + index];
-      return cell[0];
-    }, function (value, offset = 0) {
-      if (value < least || value > most) outOfRange('value', `>= ${least} and <= ${most}`, value);
-      checkOffset(this, offset, size);
-      cell[0] = value;
-      for (let index = 0; index < size; index++) this[offset + index] = scratch[index ^ flip];
-      return offset + size;
-    });
+  for (const [suffix, flip] of size === 1
+    ? [['', 0]]
+    : [
+        ['LE', 0],
+        ['BE', size - 1],
+      ]) {
+    defineAccessors(
+      name + suffix,
+      function (offset = 0) {
+        checkOffset(this, offset, size);
+        for (let index = 0; index < size; index++) scratch[index ^ flip] = this[offset + index];
+        return cell[0];
+      },
+      function (value, offset = 0) {
+        if (value < least || value > most) outOfRange('value', `>= ${least} and <= ${most}`, value);
+        checkOffset(this, offset, size);
+        cell[0] = value;
+        for (let index = 0; index < size; index++) this[offset + index] = scratch[index ^ flip];
+        return offset + size;
+      },
+    );
   }
 }
 
 function defineVariable(name, isSigned, isBig) {
   const place = (offset, size, index) => offset + (isBig ? size - 1 - index : index);
-  defineAccessors(name, function (offset, size) {
-    checkOffset(this, offset, expectInteger('byteLength', size, 1, 6));
-    let value = 0;
-    for (let index = size - 1; index >= 0; index--) value = value * 256 + this[place(offset, size, index)];
-    return isSigned && value >= 256 ** size / 2 ? value - 256 ** size : value;
-  }, function (value, offset, size) {
-    checkOffset(this, offset, expectInteger('byteLength', size, 1, 6));
-    const least = isSigned ? -(256 ** size) / 2 : 0;
-    expectInteger('value', Math.trunc(value), least, least + 256 ** size - 1);
-    for (let index = 0; index < size; index++) this[place(offset, size, index)] = Math.floor(value / 256 ** index);
-    return offset + size;
-  });
+  defineAccessors(
+    name,
+    function (offset, size) {
+      checkOffset(this, offset, expectInteger('byteLength', size, 1, 6));
+      let value = 0;
+      for (let index = size - 1; index >= 0; index--) value = value * 256 + this[place(offset, size, index)];
+      return isSigned && value >= 256 ** size / 2 ? value - 256 ** size : value;
+    },
+    function (value, offset, size) {
+      checkOffset(this, offset, expectInteger('byteLength', size, 1, 6));
+      const least = isSigned ? -(256 ** size) / 2 : 0;
+      expectInteger('value', Math.trunc(value), least, least + 256 ** size - 1);
+      for (let index = 0; index < size; index++) this[place(offset, size, index)] = Math.floor(value / 256 ** index);
+      return offset + size;
+    },
+  );
 }
 
 defineFixed('UInt8', Uint8Array, 0, 0xff);
@@ -199,6 +235,10 @@ return {
   constants: { MAX_LENGTH, MAX_STRING_LENGTH: 2 ** 29 - 24 },
   isUtf8: native.isUtf8,
   isAscii: (bytes) => bytes.every((byte) => byte < 0x80),
-  get atob() { return require('internal/encoding').atob; },
-  get btoa() { return require('internal/encoding').btoa; },
+  get atob() {
+    return require('internal/encoding').atob;
+  },
+  get btoa() {
+    return require('internal/encoding').btoa;
+  },
 };

@@ -13,14 +13,16 @@ const withoutArguments = (args, options) => (Array.isArray(args) ? [args, option
 function streamsOf({ stdio = 'pipe', input }) {
   return [0, 1, 2].map((fd) => {
     const choice = (typeof stdio === 'string' ? stdio : stdio[fd]) ?? 'pipe';
-    return fd === 0 && input !== undefined ? 'pipe' : choice === 'inherit' ? fd : choice.fd ?? choice;
+    return fd === 0 && input !== undefined ? 'pipe' : choice === 'inherit' ? fd : (choice.fd ?? choice);
   });
 }
 
 function spawnSync(command, ...rest) {
   const [given, options] = withoutArguments(...rest);
   const { shell, cwd, env = process.env, input = '', encoding = 'buffer', killSignal = 'SIGTERM' } = options;
-  const [file, ...args] = shell ? [shell === true ? '/bin/sh' : shell, '-c', [command, ...given].join(' ')] : [command, ...given];
+  const [file, ...args] = shell
+    ? [shell === true ? '/bin/sh' : shell, '-c', [command, ...given].join(' ')]
+    : [command, ...given];
   const stdio = streamsOf(options);
   const failure = (code, errno) => {
     const details = { errno, code, syscall: `spawnSync ${file}`, path: file, spawnargs: args };
@@ -29,10 +31,18 @@ function spawnSync(command, ...rest) {
   let result;
   try {
     result = spawn({
-      file, stdio, args: args.map(String), cwd: cwd?.href ? require('url').fileURLToPath(cwd) : cwd || undefined,
-      env: Object.entries(env).filter(([, value]) => value !== undefined).map((pair) => pair.join('=')),
-      input: Buffer.from(input), timeout: options.timeout, maxBuffer: options.maxBuffer ?? 1 << 20,
-      killSignal: signals[killSignal] ?? killSignal, prototype: Buffer.prototype,
+      file,
+      stdio,
+      args: args.map(String),
+      cwd: cwd?.href ? require('url').fileURLToPath(cwd) : cwd || undefined,
+      env: Object.entries(env)
+        .filter(([, value]) => value !== undefined)
+        .map((pair) => pair.join('=')),
+      input: Buffer.from(input),
+      timeout: options.timeout,
+      maxBuffer: options.maxBuffer ?? 1 << 20,
+      killSignal: signals[killSignal] ?? killSignal,
+      prototype: Buffer.prototype,
     });
   } catch (error) {
     if (!error.errno) throw error;
@@ -50,7 +60,9 @@ function spawnSync(command, ...rest) {
 
 function failureOf(result, command, args) {
   if (result.error || result.status === 0) return result.error;
-  return new Error(`Command failed: ${[command, ...args].join(' ')}${result.stderr?.length > 0 ? `\n${result.stderr}` : ''}`);
+  return new Error(
+    `Command failed: ${[command, ...args].join(' ')}${result.stderr?.length > 0 ? `\n${result.stderr}` : ''}`,
+  );
 }
 
 function execFileSync(command, ...rest) {
@@ -67,7 +79,12 @@ function execFile(command, ...rest) {
   const [args, options] = withoutArguments(...rest);
   const result = spawnSync(command, args, { encoding: 'utf8', ...options });
   const error = failureOf(result, command, args) ?? null;
-  if (error) Object.assign(error, { code: error.code ?? result.status, signal: result.signal, cmd: [command, ...args].join(' ') });
+  if (error)
+    Object.assign(error, {
+      code: error.code ?? result.status,
+      signal: result.signal,
+      cmd: [command, ...args].join(' '),
+    });
   setImmediate(callback, error, result.stdout ?? '', result.stderr ?? '');
 }
 
@@ -76,9 +93,12 @@ const execSync = (command, options) => execFileSync(command, inShell(options));
 const exec = (command, options, callback = options) => execFile(command, inShell(options), callback);
 
 for (const run of [exec, execFile]) {
-  run[Symbol.for('nodejs.util.promisify.custom')] = (...values) => new Promise((resolve, reject) => {
-    run(...values, (error, stdout, stderr) => (error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr })));
-  });
+  run[Symbol.for('nodejs.util.promisify.custom')] = (...values) =>
+    new Promise((resolve, reject) => {
+      run(...values, (error, stdout, stderr) =>
+        error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }),
+      );
+    });
 }
 
 return { spawnSync, execSync, execFileSync, exec, execFile };

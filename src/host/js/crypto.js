@@ -4,14 +4,15 @@ const { Buffer } = require('buffer');
 const { coded, expectInteger } = require('internal/errors');
 const native = require('native/crypto');
 
-const toBytes = (data, encoding) => (
-  ArrayBuffer.isView(data) ? Buffer.from(data.buffer, data.byteOffset, data.byteLength) : Buffer.from(data, encoding)
-);
+const toBytes = (data, encoding) =>
+  ArrayBuffer.isView(data) ? Buffer.from(data.buffer, data.byteOffset, data.byteLength) : Buffer.from(data, encoding);
 
 class Hash {
   #state;
 
-  constructor(algorithm) { this.#state = native.start(algorithm.toLowerCase().replace('-', '')); }
+  constructor(algorithm) {
+    this.#state = native.start(algorithm.toLowerCase().replace('-', ''));
+  }
 
   get #live() {
     if (!this.#state) throw coded(Error, 'ERR_CRYPTO_HASH_FINALIZED', 'Digest already called');
@@ -46,7 +47,9 @@ class Hmac extends Hash {
     this.update(key.map((byte) => byte ^ 0x36));
   }
 
-  digest(encoding) { return this.#outer.update(super.digest()).digest(encoding); }
+  digest(encoding) {
+    return this.#outer.update(super.digest()).digest(encoding);
+  }
 }
 
 function getRandomValues(array) {
@@ -70,19 +73,26 @@ function randomInt(...bounds) {
   for (;;) {
     // A draw from the last, partial run of the span would favour low results.
     const draw = randomBytes(6).readUIntLE(0, 6);
-    if (draw < 2 ** 48 - 2 ** 48 % span) return least + draw % span;
+    if (draw < 2 ** 48 - (2 ** 48 % span)) return least + (draw % span);
   }
 }
 
 function randomUUID() {
   const bytes = randomBytes(16);
-  bytes[6] = bytes[6] & 0x0f | 0x40;
-  bytes[8] = bytes[8] & 0x3f | 0x80;
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
   return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 }
 
 return {
-  Hash, Hmac, hash, getRandomValues, randomBytes, randomFillSync, randomInt, randomUUID,
+  Hash,
+  Hmac,
+  hash,
+  getRandomValues,
+  randomBytes,
+  randomFillSync,
+  randomInt,
+  randomUUID,
   createHash: (algorithm) => new Hash(algorithm),
   createHmac: (algorithm, key) => new Hmac(algorithm, key),
   getHashes: () => ['md5', 'sha1', 'sha256'],

@@ -9,7 +9,7 @@ function EventEmitter() {
 const NONE = [];
 const unwrap = (listener) => listener.listener ?? listener;
 
-// An event's array is replaced on removal and only grows otherwise, so an emission can go on using the one that it had.
+// An event's array only ever grows or is replaced, so an emission can go on using the one that it began with.
 const listenersOf = (emitter, name) => emitter._events?.[name] ?? NONE;
 
 function checked(listener) {
@@ -18,7 +18,7 @@ function checked(listener) {
 
 function add(emitter, name, listener, isFirst) {
   checked(listener);
-  const events = emitter._events ??= { __proto__: null };
+  const events = (emitter._events ??= { __proto__: null });
   if (events.newListener) emitter.emit('newListener', name, unwrap(listener));
   if (isFirst || !events[name]) events[name] = [listener, ...listenersOf(emitter, name)];
   else events[name].push(listener);
@@ -44,14 +44,30 @@ function unhandled(error) {
 }
 
 const methods = Object.assign(EventEmitter.prototype, {
-  addListener(name, listener) { return add(this, name, listener, false); },
-  prependListener(name, listener) { return add(this, name, listener, true); },
-  once(name, listener) { return this.on(name, onlyOnce(this, name, listener)); },
-  prependOnceListener(name, listener) { return this.prependListener(name, onlyOnce(this, name, listener)); },
-  listeners(name) { return listenersOf(this, name).map(unwrap); },
-  rawListeners(name) { return [...listenersOf(this, name)]; },
-  eventNames() { return Reflect.ownKeys(this._events ?? {}); },
-  getMaxListeners() { return this._maxListeners ?? EventEmitter.defaultMaxListeners; },
+  addListener(name, listener) {
+    return add(this, name, listener, false);
+  },
+  prependListener(name, listener) {
+    return add(this, name, listener, true);
+  },
+  once(name, listener) {
+    return this.on(name, onlyOnce(this, name, listener));
+  },
+  prependOnceListener(name, listener) {
+    return this.prependListener(name, onlyOnce(this, name, listener));
+  },
+  listeners(name) {
+    return listenersOf(this, name).map(unwrap);
+  },
+  rawListeners(name) {
+    return [...listenersOf(this, name)];
+  },
+  eventNames() {
+    return Reflect.ownKeys(this._events ?? {});
+  },
+  getMaxListeners() {
+    return this._maxListeners ?? EventEmitter.defaultMaxListeners;
+  },
 
   setMaxListeners(count) {
     this._maxListeners = count;
@@ -84,7 +100,9 @@ const methods = Object.assign(EventEmitter.prototype, {
 
   removeAllListeners(...names) {
     for (const name of names.length > 0 ? names : this.eventNames()) {
-      listenersOf(this, name).toReversed().forEach((listener) => this.removeListener(name, listener));
+      listenersOf(this, name)
+        .toReversed()
+        .forEach((listener) => this.removeListener(name, listener));
     }
     return this;
   },
@@ -109,13 +127,19 @@ function subscribe(source, signal, name, receive, fail) {
 
 function once(source, name, { signal } = {}) {
   return new Promise((resolve, reject) => {
-    const stop = subscribe(source, signal, name, (...values) => {
-      stop();
-      resolve(values);
-    }, (error) => {
-      stop();
-      reject(error);
-    });
+    const stop = subscribe(
+      source,
+      signal,
+      name,
+      (...values) => {
+        stop();
+        resolve(values);
+      },
+      (error) => {
+        stop();
+        reject(error);
+      },
+    );
   });
 }
 
@@ -149,7 +173,9 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, firstO
   const stop = subscribe(source, signal, name, receive, fail);
   close.forEach((event) => source.on(event, finish));
   return {
-    [Symbol.asyncIterator]() { return this; },
+    [Symbol.asyncIterator]() {
+      return this;
+    },
 
     next() {
       if (queued.length > 0) return Promise.resolve({ value: queued.shift(), done: false });

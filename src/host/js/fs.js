@@ -6,11 +6,12 @@ const errors = () => require('internal/errors');
 const buffers = () => require('buffer').Buffer;
 const paths = () => require('path');
 
+// prettier-ignore
 const constants = {
   __proto__: null,
   F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1,
-  O_RDONLY: 0, O_WRONLY: 1, O_RDWR: 2, O_CREAT: 0o100, O_EXCL: 0o200, O_NOCTTY: 0o400, O_TRUNC: 0o1000, O_APPEND: 0o2000,
-  O_NONBLOCK: 0o4000, O_DIRECTORY: 0o200000, O_NOFOLLOW: 0o400000, O_SYNC: 0o4010000,
+  O_RDONLY: 0, O_WRONLY: 1, O_RDWR: 2, O_CREAT: 0o100, O_EXCL: 0o200, O_NOCTTY: 0o400, O_TRUNC: 0o1000,
+  O_APPEND: 0o2000, O_NONBLOCK: 0o4000, O_DIRECTORY: 0o200000, O_NOFOLLOW: 0o400000, O_SYNC: 0o4010000,
   S_IFMT: 0o170000, S_IFIFO: 0o10000, S_IFCHR: 0o20000, S_IFDIR: 0o40000, S_IFBLK: 0o60000, S_IFREG: 0o100000,
   S_IFLNK: 0o120000, S_IFSOCK: 0o140000,
   S_IRWXU: 0o700, S_IRUSR: 0o400, S_IWUSR: 0o200, S_IXUSR: 0o100, S_IRWXG: 0o70, S_IRGRP: 0o40, S_IWGRP: 0o20,
@@ -25,8 +26,8 @@ function toPath(path) {
 }
 
 // A descriptor, the descriptor of a file handle, or a path.
-const toFile = (file) => (typeof file === 'number' ? file : file?.fd ?? toPath(file));
-const toOptions = (options) => (typeof options === 'string' ? { encoding: options } : options ?? {});
+const toFile = (file) => (typeof file === 'number' ? file : (file?.fd ?? toPath(file)));
+const toOptions = (options) => (typeof options === 'string' ? { encoding: options } : (options ?? {}));
 const toMode = (mode) => (typeof mode === 'string' ? parseInt(mode, 8) : mode);
 const toSeconds = (time) => (time instanceof Date ? time.getTime() / 1000 : Number(time));
 const toPosition = (position) => (typeof position === 'bigint' ? Number(position) : position);
@@ -36,40 +37,83 @@ function toFlags(flags) {
   if (!/^(?:rs?|sr|[wa]x?|x[wa]|as|sa)\+?$/.test(flags)) errors().wrongValue('flags', flags);
   const { O_RDWR, O_WRONLY, O_CREAT, O_TRUNC, O_APPEND, O_EXCL, O_SYNC } = constants;
   const letters = { w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND, x: O_EXCL, s: O_SYNC };
-  return [...flags].reduce((bits, letter) => bits | letters[letter], flags.endsWith('+') ? O_RDWR : flags.includes('r') ? 0 : O_WRONLY);
+  return [...flags].reduce(
+    (bits, letter) => bits | letters[letter],
+    flags.endsWith('+') ? O_RDWR : flags.includes('r') ? 0 : O_WRONLY,
+  );
 }
 
 function toBytes(view, offset = 0, length = view?.byteLength - offset) {
-  if (!ArrayBuffer.isView(view)) errors().wrongType('data', 'of type string or an instance of Buffer, TypedArray, or DataView', view);
+  if (!ArrayBuffer.isView(view))
+    errors().wrongType('data', 'of type string or an instance of Buffer, TypedArray, or DataView', view);
   if (offset === 0 && length === view.length && view instanceof Uint8Array) return view;
-  if (offset < 0 || length < 0 || offset + length > view.byteLength) errors().outOfRange('length', `<= ${view.byteLength - offset}`, length);
+  if (offset < 0 || length < 0 || offset + length > view.byteLength)
+    errors().outOfRange('length', `<= ${view.byteLength - offset}`, length);
   return new Uint8Array(view.buffer, view.byteOffset + offset, length);
 }
 
 const kindOf = Symbol('kind');
 
 class Entry {
-  isFile() { return this[kindOf]() === constants.S_IFREG; }
-  isDirectory() { return this[kindOf]() === constants.S_IFDIR; }
-  isSymbolicLink() { return this[kindOf]() === constants.S_IFLNK; }
-  isFIFO() { return this[kindOf]() === constants.S_IFIFO; }
-  isSocket() { return this[kindOf]() === constants.S_IFSOCK; }
-  isBlockDevice() { return this[kindOf]() === constants.S_IFBLK; }
-  isCharacterDevice() { return this[kindOf]() === constants.S_IFCHR; }
+  isFile() {
+    return this[kindOf]() === constants.S_IFREG;
+  }
+  isDirectory() {
+    return this[kindOf]() === constants.S_IFDIR;
+  }
+  isSymbolicLink() {
+    return this[kindOf]() === constants.S_IFLNK;
+  }
+  isFIFO() {
+    return this[kindOf]() === constants.S_IFIFO;
+  }
+  isSocket() {
+    return this[kindOf]() === constants.S_IFSOCK;
+  }
+  isBlockDevice() {
+    return this[kindOf]() === constants.S_IFBLK;
+  }
+  isCharacterDevice() {
+    return this[kindOf]() === constants.S_IFCHR;
+  }
 }
 
 class Stats extends Entry {
   constructor(values) {
     super();
-    [this.dev, this.mode, this.nlink, this.uid, this.gid, this.rdev, this.blksize, this.ino, this.size, this.blocks,
-      this.atimeMs, this.mtimeMs, this.ctimeMs, this.birthtimeMs] = values;
+    [
+      this.dev,
+      this.mode,
+      this.nlink,
+      this.uid,
+      this.gid,
+      this.rdev,
+      this.blksize,
+      this.ino,
+      this.size,
+      this.blocks,
+      this.atimeMs,
+      this.mtimeMs,
+      this.ctimeMs,
+      this.birthtimeMs,
+    ] = values;
   }
 
-  [kindOf]() { return this.mode & constants.S_IFMT; }
-  get atime() { return new Date(Math.round(this.atimeMs)); }
-  get mtime() { return new Date(Math.round(this.mtimeMs)); }
-  get ctime() { return new Date(Math.round(this.ctimeMs)); }
-  get birthtime() { return new Date(Math.round(this.birthtimeMs)); }
+  [kindOf]() {
+    return this.mode & constants.S_IFMT;
+  }
+  get atime() {
+    return new Date(Math.round(this.atimeMs));
+  }
+  get mtime() {
+    return new Date(Math.round(this.mtimeMs));
+  }
+  get ctime() {
+    return new Date(Math.round(this.ctimeMs));
+  }
+  get birthtime() {
+    return new Date(Math.round(this.birthtimeMs));
+  }
 }
 
 class Dirent extends Entry {
@@ -82,7 +126,9 @@ class Dirent extends Entry {
     this.#kind = kind;
   }
 
-  [kindOf]() { return this.#kind; }
+  [kindOf]() {
+    return this.#kind;
+  }
 }
 
 function stat(file, followsLinks, mayBeMissing) {
@@ -110,7 +156,10 @@ function writeFile(file, data, { encoding, mode, flag }) {
 
 function entriesOf(path) {
   const parts = native.readdir(path);
-  return Array.from({ length: parts.length / 2 }, (_, index) => new Dirent(parts[2 * index], parts[2 * index + 1], path));
+  return Array.from(
+    { length: parts.length / 2 },
+    (_, index) => new Dirent(parts[2 * index], parts[2 * index + 1], path),
+  );
 }
 
 // Gives the first directory that had to be made.
@@ -137,7 +186,8 @@ function copy(from, to, options) {
   if (options.filter?.(from, to) === false) return;
   const [source, existing] = [stat(from, options.dereference), stat(to, false, true)];
   if (source.isDirectory()) {
-    if (!options.recursive) throw errors().coded(Error, 'ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`);
+    if (!options.recursive)
+      throw errors().coded(Error, 'ERR_FS_EISDIR', `Recursive option not enabled, cannot copy a directory: ${from}`);
     makeDirectories(to, source.mode | 0o700);
     entriesOf(from).forEach(({ name }) => copy(paths().join(from, name), paths().join(to, name), options));
   } else if (existing && options.force === false) {
@@ -154,7 +204,9 @@ function copy(from, to, options) {
 }
 
 const fs = {
-  constants, Stats, Dirent,
+  constants,
+  Stats,
+  Dirent,
   openSync: (path, flags, mode) => native.open(toPath(path), toFlags(flags ?? 'r'), toMode(mode ?? 0o666)),
   closeSync: native.close,
   fsyncSync: native.fsync,
@@ -162,7 +214,9 @@ const fs = {
   statSync: (path, options) => stat(toPath(path), true, options?.throwIfNoEntry === false),
   lstatSync: (path, options) => stat(toPath(path), false, options?.throwIfNoEntry === false),
   fstatSync: (fd) => stat(fd),
-  accessSync(path, mode = constants.F_OK) { native.access(toPath(path), mode, true); },
+  accessSync(path, mode = constants.F_OK) {
+    native.access(toPath(path), mode, true);
+  },
   writeFileSync: (file, data, options) => writeFile(file, data, { flag: 'w', ...toOptions(options) }),
   appendFileSync: (file, data, options) => writeFile(file, data, { flag: 'a', ...toOptions(options) }),
   mkdtempSync: (prefix) => native.mkdtemp(`${toPath(prefix)}XXXXXX`),
@@ -179,7 +233,8 @@ const fs = {
   ftruncateSync: native.ftruncate,
   truncateSync: (path, length) => using(toPath(path), 'r+', undefined, (fd) => native.ftruncate(fd, length)),
   futimesSync: (fd, accessed, changed) => native.futimes(fd, toSeconds(accessed), toSeconds(changed)),
-  utimesSync: (path, ...times) => using(toPath(path), constants.O_NONBLOCK, undefined, (fd) => fs.futimesSync(fd, ...times)),
+  utimesSync: (path, ...times) =>
+    using(toPath(path), constants.O_NONBLOCK, undefined, (fd) => fs.futimesSync(fd, ...times)),
 
   existsSync(path) {
     try {
@@ -210,14 +265,16 @@ const fs = {
     const [root, { withFileTypes, recursive }] = [toPath(path), toOptions(options)];
     const entries = entriesOf(root);
     for (const entry of recursive ? entries : []) {
-      if (entry.isDirectory()) entriesOf(paths().join(entry.parentPath, entry.name)).forEach((inner) => entries.push(inner));
+      if (entry.isDirectory())
+        entriesOf(paths().join(entry.parentPath, entry.name)).forEach((inner) => entries.push(inner));
     }
-    const nameOf = ({ name, parentPath }) => (parentPath === root ? name : paths().relative(root, `${parentPath}/${name}`));
+    const nameOf = ({ name, parentPath }) =>
+      parentPath === root ? name : paths().relative(root, `${parentPath}/${name}`);
     return withFileTypes ? entries : entries.map(nameOf);
   },
 
   mkdirSync(path, options) {
-    const { recursive, mode = 0o777 } = typeof options === 'object' ? options ?? {} : { mode: options };
+    const { recursive, mode = 0o777 } = typeof options === 'object' ? (options ?? {}) : { mode: options };
     if (!recursive) return native.mkdir(toPath(path), toMode(mode));
     const first = makeDirectories(toPath(path), toMode(mode));
     return first && paths().resolve(first);
@@ -225,13 +282,15 @@ const fs = {
 
   rmSync(path, { recursive, force } = {}) {
     const found = stat(toPath(path), false, force);
-    if (found?.isDirectory() && !recursive) throw errors().coded(Error, 'ERR_FS_EISDIR', `Path is a directory: ${path}`);
+    if (found?.isDirectory() && !recursive)
+      throw errors().coded(Error, 'ERR_FS_EISDIR', `Path is a directory: ${path}`);
     if (found) remove(toPath(path), found.isDirectory());
   },
 
   cpSync(from, to, options = {}) {
     const [source, target] = [from, to].map((path) => paths().resolve(toPath(path)));
-    if (`${target}/`.startsWith(`${source}/`)) throw errors().coded(Error, 'ERR_FS_CP_EINVAL', `Cannot copy ${from} into itself`);
+    if (`${target}/`.startsWith(`${source}/`))
+      throw errors().coded(Error, 'ERR_FS_CP_EINVAL', `Cannot copy ${from} into itself`);
     copy(toPath(from), toPath(to), options);
   },
 
@@ -243,7 +302,8 @@ const fs = {
 const originals = { ...fs };
 
 for (const name of Object.keys(originals)) {
-  if (name.endsWith('Sync')) fs[name.slice(0, -'Sync'.length)] = (...values) => require('internal/fs-async').call(originals, name, values);
+  if (name.endsWith('Sync'))
+    fs[name.slice(0, -'Sync'.length)] = (...values) => require('internal/fs-async').call(originals, name, values);
 }
 fs.realpath.native = fs.realpath;
 fs.realpathSync.native = fs.realpathSync;

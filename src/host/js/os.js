@@ -7,7 +7,8 @@ const numbersIn = (file) => readFile(file, 'utf8').split(' ').map(Number);
 const memory = (field) => Number(readFile('/proc/meminfo', 'utf8').match(`${field}: *(\\d+)`)[1]) * 1024;
 
 // In the order of their numbers on x86-64 Linux.
-const SIGNALS = 'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP ' +
+const SIGNALS =
+  'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP ' +
   'TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS';
 
 function cpus() {
@@ -21,7 +22,9 @@ function cpus() {
 
 function userInfo() {
   const [, , uid, gid] = native.ids();
-  const users = readFile('/etc/passwd', 'utf8').split('\n').map((line) => line.split(':'));
+  const users = readFile('/etc/passwd', 'utf8')
+    .split('\n')
+    .map((line) => line.split(':'));
   const [username, , , , , homedir, shell] = users.find((fields) => fields[2] === `${uid}`) ?? [env().USER];
   return { uid, gid, username, homedir, shell };
 }

@@ -63,7 +63,13 @@ function extname(text) {
 
 function parse(text) {
   const [[start], base, ext, root] = [lastSegment(text), basename(text), extname(text), isAbsolute(text) ? '/' : ''];
-  return { root, dir: start > 1 ? text.slice(0, start - 1) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+  return {
+    root,
+    dir: start > 1 ? text.slice(0, start - 1) : root,
+    base,
+    ext,
+    name: base.slice(0, base.length - ext.length),
+  };
 }
 
 function format({ root = '', dir, base, name = '', ext = '' }) {
@@ -72,7 +78,18 @@ function format({ root = '', dir, base, name = '', ext = '' }) {
 }
 
 const path = {
-  sep: '/', delimiter: ':', toNamespacedPath: (text) => text,
-  isAbsolute, normalize, join, resolve, relative, dirname, basename, extname, parse, format,
+  sep: '/',
+  delimiter: ':',
+  toNamespacedPath: (text) => text,
+  isAbsolute,
+  normalize,
+  join,
+  resolve,
+  relative,
+  dirname,
+  basename,
+  extname,
+  parse,
+  format,
 };
 return Object.assign(path, { posix: path });

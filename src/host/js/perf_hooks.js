@@ -15,7 +15,8 @@ function timeOf(mark) {
   throw new (require('internal/errors').DOMException)(`The "${mark}" performance mark has not been set`, 'SyntaxError');
 }
 
-const matches = (entry, name, type) => (name ?? entry.name) === entry.name && (type ?? entry.entryType) === entry.entryType;
+const matches = (entry, name, type) =>
+  (name ?? entry.name) === entry.name && (type ?? entry.entryType) === entry.entryType;
 
 function clear(type, name) {
   entries = entries.filter((entry) => !matches(entry, name, type));

@@ -19,7 +19,13 @@ class Interface extends EventEmitter {
   constructor(options, output) {
     super();
     const settings = options.input ? options : { input: options, output };
-    Object.assign(this, { input: settings.input, output: settings.output, terminal: false, paused: false, closed: false });
+    Object.assign(this, {
+      input: settings.input,
+      output: settings.output,
+      terminal: false,
+      paused: false,
+      closed: false,
+    });
     this.#prompt = settings.prompt ?? '> ';
     this.#listeners = Object.entries({
       data: (chunk) => this.write(chunk),
@@ -59,8 +65,12 @@ class Interface extends EventEmitter {
     if (this.closed) throw require('internal/errors').coded(Error, 'ERR_USE_AFTER_CLOSE', 'readline was closed');
   }
 
-  setPrompt(prompt) { this.#prompt = prompt; }
-  getPrompt() { return this.#prompt; }
+  setPrompt(prompt) {
+    this.#prompt = prompt;
+  }
+  getPrompt() {
+    return this.#prompt;
+  }
 
   prompt() {
     this.#checkOpen();
@@ -81,8 +91,12 @@ class Interface extends EventEmitter {
     return this;
   }
 
-  pause() { return this.#setPaused(true, 'pause'); }
-  resume() { return this.closed ? this : this.#setPaused(false, 'resume'); }
+  pause() {
+    return this.#setPaused(true, 'pause');
+  }
+  resume() {
+    return this.closed ? this : this.#setPaused(false, 'resume');
+  }
 
   close() {
     if (this.closed) return;
@@ -91,22 +105,32 @@ class Interface extends EventEmitter {
     this.emit('close');
   }
 
-  [Symbol.dispose]() { this.close(); }
+  [Symbol.dispose]() {
+    this.close();
+  }
 
   [Symbol.asyncIterator]() {
-    return this.#lines ??= EventEmitter.on(this, 'line', { close: ['close'], highWaterMark: WAITING_LINES, firstOnly: true });
+    return (this.#lines ??= EventEmitter.on(this, 'line', {
+      close: ['close'],
+      highWaterMark: WAITING_LINES,
+      firstOnly: true,
+    }));
   }
 }
 
 class PromiseInterface extends Interface {
-  question(query) { return new Promise((resolve) => super.question(query, resolve)); }
+  question(query) {
+    return new Promise((resolve) => super.question(query, resolve));
+  }
 }
 
 // Makes a function that writes the escape sequence for its arguments to a stream.
-const control = (sequence) => (stream, ...values) => {
-  const callback = typeof values.at(-1) === 'function' ? values.pop() : undefined;
-  return stream?.write(sequence(...values), callback) ?? true;
-};
+const control =
+  (sequence) =>
+  (stream, ...values) => {
+    const callback = typeof values.at(-1) === 'function' ? values.pop() : undefined;
+    return stream?.write(sequence(...values), callback) ?? true;
+  };
 
 const step = (distance, back, forth) => (distance ? `\x1b[${Math.abs(distance)}${distance < 0 ? back : forth}` : '');
 

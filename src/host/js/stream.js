@@ -29,10 +29,14 @@ const pushing = (stream, next) => (error, chunk) => {
 
 extend(Transform, Duplex, {
   _write(chunk, encoding, done) {
-    this._transform(chunk, encoding, pushing(this, (error) => {
-      if (error || this._readableState.reading || this.readableLength < this.readableHighWaterMark) done(error);
-      else this[stalled] = done;
-    }));
+    this._transform(
+      chunk,
+      encoding,
+      pushing(this, (error) => {
+        if (error || this._readableState.reading || this.readableLength < this.readableHighWaterMark) done(error);
+        else this[stalled] = done;
+      }),
+    );
   },
 
   _read() {
@@ -41,13 +45,21 @@ extend(Transform, Duplex, {
     done?.();
   },
 
-  _flush(done) { done(); },
+  _flush(done) {
+    done();
+  },
 
   _finish(done) {
-    writing._finish.call(this, (failure) => (failure ? done(failure) : this._flush(pushing(this, (error) => {
-      if (!error) this.push(null);
-      done(error);
-    }))));
+    writing._finish.call(this, (failure) =>
+      failure
+        ? done(failure)
+        : this._flush(
+            pushing(this, (error) => {
+              if (!error) this.push(null);
+              done(error);
+            }),
+          ),
+    );
   },
 });
 
@@ -56,7 +68,11 @@ function PassThrough(options) {
   Transform.call(this, options);
 }
 
-extend(PassThrough, Transform, { _transform(chunk, _, done) { done(null, chunk); } });
+extend(PassThrough, Transform, {
+  _transform(chunk, _, done) {
+    done(null, chunk);
+  },
+});
 
 // A stage is a stream, or a function from the iterable before it; the first may be any iterable.
 function pipeline(...values) {
@@ -74,7 +90,11 @@ function pipeline(...values) {
 
   function watch(stream, isLast) {
     streams.push(stream);
-    finished(stream, isLast ? { readable: false } : { writable: false }, (error) => (error || isLast) && conclude(error));
+    finished(
+      stream,
+      isLast ? { readable: false } : { writable: false },
+      (error) => (error || isLast) && conclude(error),
+    );
     return stream;
   }
 
@@ -90,14 +110,26 @@ function pipeline(...values) {
   }, undefined);
 }
 
-const promised = (act, ...values) => new Promise((resolve, reject) => {
-  act(...values, (error, result) => (error ? reject(error) : resolve(result)));
-});
+const promised = (act, ...values) =>
+  new Promise((resolve, reject) => {
+    act(...values, (error, result) => (error ? reject(error) : resolve(result)));
+  });
 
 const promises = {
   finished: (stream, options = {}) => promised(finished, stream, options),
   // An object that is no stage holds options.
-  pipeline: (...stages) => promised(pipeline, ...stages.filter((stage) => Object.getPrototypeOf(stage) !== Object.prototype)),
+  pipeline: (...stages) =>
+    promised(pipeline, ...stages.filter((stage) => Object.getPrototypeOf(stage) !== Object.prototype)),
 };
 
-return Object.assign(Stream, { Stream, Readable, Writable, Duplex, Transform, PassThrough, pipeline, finished, promises });
+return Object.assign(Stream, {
+  Stream,
+  Readable,
+  Writable,
+  Duplex,
+  Transform,
+  PassThrough,
+  pipeline,
+  finished,
+  promises,
+});

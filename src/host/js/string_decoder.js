@@ -13,7 +13,7 @@ function unfinishedUtf8(bytes) {
 // How many of the last bytes must wait for more.
 const unfinished = {
   utf8: unfinishedUtf8,
-  utf16le: (bytes) => bytes.length % 2 + ((bytes[(bytes.length & ~1) - 1] & 0xfc) === 0xd8 ? 2 : 0),
+  utf16le: (bytes) => (bytes.length % 2) + ((bytes[(bytes.length & ~1) - 1] & 0xfc) === 0xd8 ? 2 : 0),
   base64: (bytes) => bytes.length % 3,
   base64url: (bytes) => bytes.length % 3,
 };

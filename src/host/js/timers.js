@@ -21,7 +21,10 @@ function after(start, value, { signal, ref = true } = {}) {
 const promises = {
   setTimeout: (delay, value, options) => after((fire) => setTimeout(fire, delay), value, options),
   setImmediate: (value, options) => after(setImmediate, value, options),
-  scheduler: { wait: (delay, options) => promises.setTimeout(delay, undefined, options), yield: () => after(setImmediate) },
+  scheduler: {
+    wait: (delay, options) => promises.setTimeout(delay, undefined, options),
+    yield: () => after(setImmediate),
+  },
 
   async *setInterval(delay, value, options) {
     for (;;) yield promises.setTimeout(delay, value, options);

@@ -8,13 +8,27 @@ const { windowSize } = require('native/process');
 const isatty = (fd) => Number.isInteger(fd) && windowSize(fd) !== undefined;
 
 const terminalMethods = {
-  getWindowSize() { return windowSize(this.fd); },
-  getColorDepth() { return hasColors(this.fd) ? 8 : 1; },
-  hasColors(count = 16) { return count <= 2 ** this.getColorDepth(); },
-  clearLine(...values) { return require('readline').clearLine(this, ...values); },
-  clearScreenDown(...values) { return require('readline').clearScreenDown(this, ...values); },
-  cursorTo(...values) { return require('readline').cursorTo(this, ...values); },
-  moveCursor(...values) { return require('readline').moveCursor(this, ...values); },
+  getWindowSize() {
+    return windowSize(this.fd);
+  },
+  getColorDepth() {
+    return hasColors(this.fd) ? 8 : 1;
+  },
+  hasColors(count = 16) {
+    return count <= 2 ** this.getColorDepth();
+  },
+  clearLine(...values) {
+    return require('readline').clearLine(this, ...values);
+  },
+  clearScreenDown(...values) {
+    return require('readline').clearScreenDown(this, ...values);
+  },
+  cursorTo(...values) {
+    return require('readline').cursorTo(this, ...values);
+  },
+  moveCursor(...values) {
+    return require('readline').moveCursor(this, ...values);
+  },
 };
 
 class WriteStream extends EventEmitter {

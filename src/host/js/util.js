@@ -4,17 +4,27 @@ const { nextTick } = require('native/loop');
 const { inspect, paint } = require('internal/inspect');
 
 const errors = () => require('internal/errors');
-const isClass = (...names) => (value) => names.includes(native.classOf(value));
-const isTagged = (...tags) => (value) => tags.includes(value?.[Symbol.toStringTag]);
+const isClass =
+  (...names) =>
+  (value) =>
+    names.includes(native.classOf(value));
+const isTagged =
+  (...tags) =>
+  (value) =>
+    tags.includes(value?.[Symbol.toStringTag]);
 
 // Only a real wrapper survives its class's `valueOf`.
-const isWrapperOf = (...classes) => (value) => typeof value === 'object' && classes.some((Class) => {
-  try {
-    return Class.prototype.valueOf.call(value) !== undefined;
-  } catch {
-    return false;
-  }
-});
+const isWrapperOf =
+  (...classes) =>
+  (value) =>
+    typeof value === 'object' &&
+    classes.some((Class) => {
+      try {
+        return Class.prototype.valueOf.call(value) !== undefined;
+      } catch {
+        return false;
+      }
+    });
 
 const types = {
   isNativeError: isClass('Error'),
@@ -36,7 +46,9 @@ for (const name of ['Date', 'RegExp', 'Map', 'Set', 'WeakMap', 'WeakSet', 'Promi
   types[`is${name}`] = isClass(name);
 }
 for (const Class of [Number, String, Boolean, BigInt, Symbol]) types[`is${Class.name}Object`] = isWrapperOf(Class);
-for (const name of 'Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64'.split(' ')) {
+for (const name of 'Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Float32 Float64 BigInt64 BigUint64'.split(
+  ' ',
+)) {
   types[`is${name}Array`] = isTagged(`${name}Array`);
 }
 
@@ -54,8 +66,12 @@ promisify.custom = Symbol.for('nodejs.util.promisify.custom');
 function callbackify(original) {
   return function (...values) {
     const callback = errors().expectType('last argument', 'function', values.pop()).bind(this);
-    const failure = (reason) => reason || errors().coded(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value');
-    original.apply(this, values).then((result) => nextTick(callback, null, result), (reason) => nextTick(callback, failure(reason)));
+    const failure = (reason) =>
+      reason || errors().coded(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value');
+    original.apply(this, values).then(
+      (result) => nextTick(callback, null, result),
+      (reason) => nextTick(callback, failure(reason)),
+    );
   };
 }
 
@@ -77,7 +93,10 @@ function deprecate(original, message, code) {
 
 function debuglog(section) {
   const { env, pid } = require('process');
-  const enabled = (env.NODE_DEBUG ?? '').toUpperCase().split(',').some((name) => name === '*' || name === section.toUpperCase());
+  const enabled = (env.NODE_DEBUG ?? '')
+    .toUpperCase()
+    .split(',')
+    .some((name) => name === '*' || name === section.toUpperCase());
   const log = (...values) => enabled && native.log(2, `${section.toUpperCase()} ${pid}: ${format(...values)}`);
   return Object.assign(log, { enabled });
 }
@@ -92,13 +111,25 @@ function styleText(styles, text, { validateStream = true, stream } = {}) {
 const format = (...values) => native.format(undefined, ...values);
 
 return {
-  inspect, format, types, promisify, callbackify, inherits, deprecate, debuglog, styleText,
+  inspect,
+  format,
+  types,
+  promisify,
+  callbackify,
+  inherits,
+  deprecate,
+  debuglog,
+  styleText,
   formatWithOptions: native.format,
   isArray: Array.isArray,
   isDeepStrictEqual: (a, b) => require('internal/equal').isDeepStrictEqual(a, b),
   parseArgs: (config) => require('internal/parse-args')(config),
   toUSVString: (text) => `${text}`.toWellFormed(),
   stripVTControlCharacters: (text) => text.replace(/\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\))/g, ''),
-  get TextEncoder() { return require('internal/encoding').TextEncoder; },
-  get TextDecoder() { return require('internal/encoding').TextDecoder; },
+  get TextEncoder() {
+    return require('internal/encoding').TextEncoder;
+  },
+  get TextDecoder() {
+    return require('internal/encoding').TextDecoder;
+  },
 };

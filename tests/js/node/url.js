@@ -15,3 +15,5 @@ url.searchParams.sort();
 url.searchParams.set('c', 4);
 log(url.search, url.searchParams.getAll('b'), [...new URLSearchParams({ k: 1 })], url.searchParams.size);
 log(pathToFileURL('/a b/#%é/').href, fileURLToPath('file:///a%20b'));
+const { parse, stringify } = require('querystring');
+log(parse('a=1&a=2&b=c+d%21=&e'), stringify({ a: [1, 2], 'b c': 'é', d: null }));

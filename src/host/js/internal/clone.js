@@ -23,28 +23,43 @@ function copyProperties(from, to, clone) {
 }
 
 function copyError(from, to, clone) {
-  for (const key of ['stack', 'message', 'cause']) if (Object.hasOwn(from, key)) defineOwn(to, key, clone(from[key]), false);
+  for (const key of ['stack', 'message', 'cause'])
+    if (Object.hasOwn(from, key)) defineOwn(to, key, clone(from[key]), false);
 }
 
 // An object like `value`, and the function that fills it in if it has parts.
 function shell(value, clone) {
   if (Array.isArray(value)) return [new Array(value.length), copyProperties];
   switch (classOf(value)) {
-    case 'Date': return [new Date(value)];
-    case 'RegExp': return [new RegExp(value.source, value.flags)];
-    case 'Map': return [new Map(), (from, to) => from.forEach((entry, key) => to.set(clone(key), clone(entry)))];
-    case 'Set': return [new Set(), (from, to) => from.forEach((entry) => to.add(clone(entry)))];
-    case 'Error': return [new (ERRORS[value.name] ?? Error)(), copyError];
-    case 'Object': return [{}, copyProperties];
+    case 'Date':
+      return [new Date(value)];
+    case 'RegExp':
+      return [new RegExp(value.source, value.flags)];
+    case 'Map':
+      return [new Map(), (from, to) => from.forEach((entry, key) => to.set(clone(key), clone(entry)))];
+    case 'Set':
+      return [new Set(), (from, to) => from.forEach((entry) => to.add(clone(entry)))];
+    case 'Error':
+      return [new (ERRORS[value.name] ?? Error)(), copyError];
+    case 'Object':
+      return [{}, copyProperties];
   }
   if (types.isSharedArrayBuffer(value)) return [value];
   if (types.isArrayBuffer(value)) {
-    const buffer = new ArrayBuffer(value.byteLength, { maxByteLength: value.resizable ? value.maxByteLength : undefined });
+    const buffer = new ArrayBuffer(value.byteLength, {
+      maxByteLength: value.resizable ? value.maxByteLength : undefined,
+    });
     new Uint8Array(buffer).set(new Uint8Array(value.detached ? refuse(value) : value));
     return [buffer];
   }
   if (ArrayBuffer.isView(value)) {
-    return [new globalThis[value[Symbol.toStringTag]](clone(value.buffer), value.byteOffset, value.length ?? value.byteLength)];
+    return [
+      new globalThis[value[Symbol.toStringTag]](
+        clone(value.buffer),
+        value.byteOffset,
+        value.length ?? value.byteLength,
+      ),
+    ];
   }
   return types.isBoxedPrimitive(value) ? [Object(clone(value.valueOf()))] : refuse(value);
 }

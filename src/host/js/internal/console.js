@@ -9,7 +9,7 @@ const isObject = (value) => Object(value) === value;
 function duration(milliseconds) {
   if (milliseconds < 1000) return `${Number(milliseconds.toFixed(3))}ms`;
   if (milliseconds < 60_000) return `${(milliseconds / 1000).toFixed(3)}s`;
-  const seconds = (milliseconds % 60_000 / 1000).toFixed(3).padStart(6, '0');
+  const seconds = ((milliseconds % 60_000) / 1000).toFixed(3).padStart(6, '0');
   return `${Math.floor(milliseconds / 60_000)}:${seconds} (m:ss.mmm)`;
 }
 
@@ -66,13 +66,27 @@ function methods({ log, indent, hasColors }) {
   return {
     group,
     groupCollapsed: group,
-    groupEnd() { indent(-2); },
-    dir(value, options) { log(OUT, native.inspect(value, { customInspect: false, colors: hasColors(OUT), ...options })); },
-    table(data, columns) { log(OUT, isObject(data) ? drawTable(columnsOf(data, columns)) : data); },
-    clear() { if (hasColors(OUT)) log(OUT, '\x1b[1;1H\x1b[0J'); },
-    count(label = 'default') { log(OUT, `${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`); },
-    countReset(label = 'default') { if (!counts.delete(label)) warn(`Count for '${label}' does not exist`); },
-    timeLog(label = 'default', ...values) { logTime('timeLog', label, values); },
+    groupEnd() {
+      indent(-2);
+    },
+    dir(value, options) {
+      log(OUT, native.inspect(value, { customInspect: false, colors: hasColors(OUT), ...options }));
+    },
+    table(data, columns) {
+      log(OUT, isObject(data) ? drawTable(columnsOf(data, columns)) : data);
+    },
+    clear() {
+      if (hasColors(OUT)) log(OUT, '\x1b[1;1H\x1b[0J');
+    },
+    count(label = 'default') {
+      log(OUT, `${label}: ${counts.set(label, (counts.get(label) ?? 0) + 1).get(label)}`);
+    },
+    countReset(label = 'default') {
+      if (!counts.delete(label)) warn(`Count for '${label}' does not exist`);
+    },
+    timeLog(label = 'default', ...values) {
+      logTime('timeLog', label, values);
+    },
 
     time(label = 'default') {
       if (timers.has(label)) warn(`Label '${label}' already exists for console.time()`);
@@ -105,7 +119,9 @@ class Console {
       const text = native.format(inspectOptions, ...values).replace(/^/gm, ' '.repeat(margin));
       (fd === OUT ? stdout : stderr).write(`${text}\n`);
     };
-    const indent = (change) => { margin = Math.max(0, margin + change); };
+    const indent = (change) => {
+      margin = Math.max(0, margin + change);
+    };
     Object.assign(this, methods({ log, indent, hasColors: () => false }));
     this.log = this.info = this.debug = log.bind(null, OUT);
     this.warn = this.error = log.bind(null, ERR);

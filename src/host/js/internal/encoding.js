@@ -4,8 +4,12 @@ const native = require('native/encoding');
 const errors = () => require('internal/errors');
 
 class TextEncoder {
-  get encoding() { return 'utf-8'; }
-  encode(text = '') { return native.encode(text); }
+  get encoding() {
+    return 'utf-8';
+  }
+  encode(text = '') {
+    return native.encode(text);
+  }
 
   encodeInto(text, target) {
     const bytes = native.encode(text.slice(0, target.length + 1));
@@ -16,6 +20,7 @@ class TextEncoder {
   }
 }
 
+// prettier-ignore
 const labels = {
   __proto__: null,
   'utf-8': 'utf-8', utf8: 'utf-8', 'utf-16le': 'utf-16le', 'utf-16': 'utf-16le',
@@ -34,7 +39,8 @@ class TextDecoder {
 
   constructor(label = 'utf-8', { fatal = false, ignoreBOM = false } = {}) {
     const encoding = labels[`${label}`.trim().toLowerCase()];
-    if (!encoding) throw errors().coded(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
+    if (!encoding)
+      throw errors().coded(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
     Object.assign(this, { encoding, fatal, ignoreBOM });
     this.#decoder = new (require('string_decoder').StringDecoder)(encoding === 'windows-1252' ? 'latin1' : encoding);
   }
@@ -45,18 +51,23 @@ class TextDecoder {
     given.set(this.#unread);
     given.set(bytes, this.#unread.length);
     this.#unread = isLast ? [] : given.slice(expected.length);
-    if (text.isWellFormed() && native.compare(isLast ? given : given.subarray(0, expected.length), expected) === 0) return;
+    if (text.isWellFormed() && native.compare(isLast ? given : given.subarray(0, expected.length), expected) === 0)
+      return;
     const message = `The encoded data was not valid for encoding ${this.encoding}`;
     throw errors().coded(TypeError, 'ERR_ENCODING_INVALID_ENCODED_DATA', message);
   }
 
   decode(input = new Uint8Array(), { stream = false } = {}) {
-    if (input?.byteLength === undefined) errors().wrongType('input', 'an instance of ArrayBuffer or ArrayBufferView', input);
-    const bytes = ArrayBuffer.isView(input) ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength) : new Uint8Array(input);
+    if (input?.byteLength === undefined)
+      errors().wrongType('input', 'an instance of ArrayBuffer or ArrayBufferView', input);
+    const bytes = ArrayBuffer.isView(input)
+      ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
+      : new Uint8Array(input);
     const text = stream ? this.#decoder.write(bytes) : this.#decoder.end(bytes);
-    if (this.encoding === 'windows-1252') return text.replace(/[\x80-\x9f]/g, (unit) => WINDOWS_1252[unit.charCodeAt(0) - 0x80]);
+    if (this.encoding === 'windows-1252')
+      return text.replace(/[\x80-\x9f]/g, (unit) => WINDOWS_1252[unit.charCodeAt(0) - 0x80]);
     const hasMark = this.#isAtStart && !this.ignoreBOM && text[0] === '\ufeff';
-    this.#isAtStart = !stream || this.#isAtStart && text === '';
+    this.#isAtStart = !stream || (this.#isAtStart && text === '');
     if (this.fatal) this.#check(text, bytes, !stream);
     return (hasMark ? text.slice(1) : text).toWellFormed();
   }
@@ -73,7 +84,8 @@ function btoa(text) {
 
 function atob(text) {
   let digits = `${text}`.replace(/[\t\n\f\r ]/g, '');
-  if (digits.length % 4 === 0) digits = digits.slice(0, digits.endsWith('==') ? -2 : digits.endsWith('=') ? -1 : Infinity);
+  if (digits.length % 4 === 0)
+    digits = digits.slice(0, digits.endsWith('==') ? -2 : digits.endsWith('=') ? -1 : Infinity);
   if (/[^A-Za-z0-9+/]/.test(digits)) invalid('Invalid character');
   if (digits.length % 4 === 1) invalid('The string to be decoded is not correctly encoded.');
   return native.decode(native.encode(digits, 'base64'), 'latin1');

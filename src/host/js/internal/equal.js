@@ -7,7 +7,8 @@ const { types } = require('util');
 const isObject = (value) => typeof value === 'object' && value !== null;
 const tagOf = (value) => Object.prototype.toString.call(value);
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
-const bytesOf = (value) => (value.buffer ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value));
+const bytesOf = (value) =>
+  value.buffer ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
 
 class Comparison {
   // The objects being compared further up, each with its depth, for each side.
@@ -34,7 +35,9 @@ class Comparison {
     return result;
   }
 
-  #sameSize(actual, expected) { return this.isPartial ? actual >= expected : actual === expected; }
+  #sameSize(actual, expected) {
+    return this.isPartial ? actual >= expected : actual === expected;
+  }
 
   #sameContents(a, b) {
     if (Array.isArray(a)) return this.isPartial ? this.#hasSubsequence(a, b) : a.length === b.length;
@@ -45,17 +48,28 @@ class Comparison {
     if (types.isTypedArray(a)) return a.length === b.length && a.every((value, index) => this.equal(value, b[index]));
     if (types.isAnyArrayBuffer(a) || types.isDataView(a)) return compare(bytesOf(a), bytesOf(b)) === 0;
     switch (classOf(a)) {
-      case 'Date': return Object.is(a.getTime(), b.getTime());
-      case 'RegExp': return a.source === b.source && a.flags === b.flags && a.lastIndex === b.lastIndex;
-      case 'Map': case 'Set': return this.#sameSize(a.size, b.size) && this.#sameEntries(a, b);
-      case 'WeakMap': case 'WeakSet': case 'Promise': return false;
+      case 'Date':
+        return Object.is(a.getTime(), b.getTime());
+      case 'RegExp':
+        return a.source === b.source && a.flags === b.flags && a.lastIndex === b.lastIndex;
+      case 'Map':
+      case 'Set':
+        return this.#sameSize(a.size, b.size) && this.#sameEntries(a, b);
+      case 'WeakMap':
+      case 'WeakSet':
+      case 'Promise':
+        return false;
     }
     if (tagOf(a) === '[object Object]') return true;
-    return types.isBoxedPrimitive(a) ? Object.is(a.valueOf(), b.valueOf()) : tagOf(a) !== '[object URL]' || a.href === b.href;
+    return types.isBoxedPrimitive(a)
+      ? Object.is(a.valueOf(), b.valueOf())
+      : tagOf(a) !== '[object URL]' || a.href === b.href;
   }
 
   #hasSubsequence(a, b) {
-    return a.reduce((found, value) => (found < b.length && this.equal(value, b[found]) ? found + 1 : found), 0) === b.length;
+    return (
+      a.reduce((found, value) => (found < b.length && this.equal(value, b[found]) ? found + 1 : found), 0) === b.length
+    );
   }
 
   // Entries with the same key are paired at once, and the others by trying each.
@@ -70,7 +84,7 @@ class Comparison {
   }
 
   #keysOf(object) {
-    const hasOwnRule = types.isTypedArray(object) || this.isPartial && Array.isArray(object);
+    const hasOwnRule = types.isTypedArray(object) || (this.isPartial && Array.isArray(object));
     const names = Object.keys(object).slice(hasOwnRule ? object.length : 0);
     const symbols = this.isStrict ? Object.getOwnPropertySymbols(object) : [];
     return names.concat(symbols.filter((symbol) => isEnumerable(object, symbol)));
@@ -78,7 +92,10 @@ class Comparison {
 
   #sameProperties(a, b) {
     const keys = this.#keysOf(b);
-    return this.#sameSize(this.#keysOf(a).length, keys.length) && keys.every((key) => isEnumerable(a, key) && this.equal(a[key], b[key]));
+    return (
+      this.#sameSize(this.#keysOf(a).length, keys.length) &&
+      keys.every((key) => isEnumerable(a, key) && this.equal(a[key], b[key]))
+    );
   }
 }
 

@@ -24,6 +24,7 @@ function wrongValue(name, value) {
   throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The argument '${name}' is invalid. Received ${inspect(value)}`);
 }
 
+// prettier-ignore
 const legacyCodes = {
   __proto__: null,
   IndexSizeError: 1, InvalidCharacterError: 5, NotFoundError: 8, NotSupportedError: 9, InvalidStateError: 11,
@@ -40,9 +41,15 @@ class DOMException extends Error {
     this.stack = this.stack.replace(/^Error/, this.#name);
   }
 
-  get name() { return this.#name; }
-  get code() { return legacyCodes[this.#name] ?? 0; }
-  get [Symbol.toStringTag]() { return 'DOMException'; }
+  get name() {
+    return this.#name;
+  }
+  get code() {
+    return legacyCodes[this.#name] ?? 0;
+  }
+  get [Symbol.toStringTag]() {
+    return 'DOMException';
+  }
 }
 
 function aborted(signal) {

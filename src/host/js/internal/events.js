@@ -10,10 +10,18 @@ class Event {
     Object.assign(this, { type: `${type}`, bubbles, cancelable, defaultPrevented: false, target: null });
   }
 
-  get currentTarget() { return this.target; }
-  preventDefault() { this.defaultPrevented = this.cancelable; }
-  stopPropagation() { this.cancelBubble = true; }
-  stopImmediatePropagation() { halted.add(this); }
+  get currentTarget() {
+    return this.target;
+  }
+  preventDefault() {
+    this.defaultPrevented = this.cancelable;
+  }
+  stopPropagation() {
+    this.cancelBubble = true;
+  }
+  stopImmediatePropagation() {
+    halted.add(this);
+  }
 }
 
 class CustomEvent extends Event {
@@ -34,19 +42,23 @@ class EventTarget {
     options?.signal?.addEventListener('abort', () => this.removeEventListener(type, listener));
   }
 
-  removeEventListener(type, listener) { this.#types.get(type)?.delete(listener); }
+  removeEventListener(type, listener) {
+    this.#types.get(type)?.delete(listener);
+  }
 
   dispatchEvent(event) {
     const listeners = this.#types.get(event.type);
     event.target = this;
-    for (const [listener, once] of [...listeners ?? []]) {
+    for (const [listener, once] of [...(listeners ?? [])]) {
       if (halted.has(event) || !listeners.has(listener)) continue;
       if (once) listeners.delete(listener);
       try {
         if (typeof listener === 'function') listener.call(this, event);
         else listener.handleEvent(event);
       } catch (error) {
-        nextTick(() => { throw error; });
+        nextTick(() => {
+          throw error;
+        });
       }
     }
     return !event.defaultPrevented;
@@ -67,9 +79,13 @@ class AbortSignal extends EventTarget {
     this.addEventListener('abort', (event) => this.onabort?.(event));
   }
 
-  throwIfAborted() { if (this.aborted) throw this.reason; }
+  throwIfAborted() {
+    if (this.aborted) throw this.reason;
+  }
 
-  static abort(reason) { return abort(new AbortSignal(), reason); }
+  static abort(reason) {
+    return abort(new AbortSignal(), reason);
+  }
 
   static timeout(delay) {
     const signal = new AbortSignal();
@@ -91,7 +107,9 @@ class AbortSignal extends EventTarget {
 class AbortController {
   signal = new AbortSignal();
 
-  abort(reason) { abort(this.signal, reason); }
+  abort(reason) {
+    abort(this.signal, reason);
+  }
 }
 
 return { Event, CustomEvent, EventTarget, AbortSignal, AbortController };

@@ -20,24 +20,36 @@ function call(fs, name, values) {
   }
 }
 
-const promised = (act) => (...values) => new Promise((resolve, reject) => {
-  try {
-    later(resolve, act(...values));
-  } catch (error) {
-    later(reject, error);
-  }
-});
+const promised =
+  (act) =>
+  (...values) =>
+    new Promise((resolve, reject) => {
+      try {
+        later(resolve, act(...values));
+      } catch (error) {
+        later(reject, error);
+      }
+    });
 
 function fileHandleClass(fs) {
   class FileHandle {
-    constructor(fd) { this.fd = fd; }
-
-    async read(target = {}, ...rest) {
-      const { buffer = require('buffer').Buffer.alloc(16384) } = ArrayBuffer.isView(target) ? { buffer: target } : target;
-      return { bytesRead: await promised(fs.readSync)(this.fd, buffer, ...(buffer === target ? rest : [target])), buffer };
+    constructor(fd) {
+      this.fd = fd;
     }
 
-    async write(buffer, ...rest) { return { bytesWritten: await promised(fs.writeSync)(this.fd, buffer, ...rest), buffer }; }
+    async read(target = {}, ...rest) {
+      const { buffer = require('buffer').Buffer.alloc(16384) } = ArrayBuffer.isView(target)
+        ? { buffer: target }
+        : target;
+      return {
+        bytesRead: await promised(fs.readSync)(this.fd, buffer, ...(buffer === target ? rest : [target])),
+        buffer,
+      };
+    }
+
+    async write(buffer, ...rest) {
+      return { bytesWritten: await promised(fs.writeSync)(this.fd, buffer, ...rest), buffer };
+    }
 
     async close() {
       const { fd } = this;
@@ -45,21 +57,43 @@ function fileHandleClass(fs) {
       if (fd >= 0) await promised(fs.closeSync)(fd);
     }
 
-    [Symbol.asyncDispose]() { return this.close(); }
-    createReadStream(options) { return fs.createReadStream(undefined, { ...options, fd: this }); }
-    createWriteStream(options) { return fs.createWriteStream(undefined, { ...options, fd: this }); }
-    readLines(options) { return require('readline').createInterface({ input: this.createReadStream(options) }); }
+    [Symbol.asyncDispose]() {
+      return this.close();
+    }
+    createReadStream(options) {
+      return fs.createReadStream(undefined, { ...options, fd: this });
+    }
+    createWriteStream(options) {
+      return fs.createWriteStream(undefined, { ...options, fd: this });
+    }
+    readLines(options) {
+      return require('readline').createInterface({ input: this.createReadStream(options) });
+    }
   }
-  for (const name of ['readFile', 'writeFile', 'appendFile', 'stat', 'chmod', 'truncate', 'utimes', 'sync', 'datasync']) {
+  for (const name of [
+    'readFile',
+    'writeFile',
+    'appendFile',
+    'stat',
+    'chmod',
+    'truncate',
+    'utimes',
+    'sync',
+    'datasync',
+  ]) {
     const act = promised(fs[`f${name}Sync`] ?? fs[`${name}Sync`]);
-    FileHandle.prototype[name] = function (...values) { return act(this.fd, ...values); };
+    FileHandle.prototype[name] = function (...values) {
+      return act(this.fd, ...values);
+    };
   }
   return FileHandle;
 }
 
 function promises(fs) {
   const FileHandle = fileHandleClass(fs);
-  const names = Object.keys(fs).filter((name) => name.endsWith('Sync') && !/^(f|(exists|close|read|write)Sync)/.test(name));
+  const names = Object.keys(fs).filter(
+    (name) => name.endsWith('Sync') && !/^(f|(exists|close|read|write)Sync)/.test(name),
+  );
   return {
     ...Object.fromEntries(names.map((name) => [name.slice(0, -'Sync'.length), promised(fs[name])])),
     open: promised((...values) => new FileHandle(fs.openSync(...values))),

@@ -40,7 +40,9 @@ class ReadStream extends Readable {
     open(this, path, { flags: 'r', ...options });
   }
 
-  _read(size) { later(() => this.destroyed || this.#fetch(size)); }
+  _read(size) {
+    later(() => this.destroyed || this.#fetch(size));
+  }
 
   #fetch(size) {
     const { start, length } = this.range;
@@ -68,7 +70,13 @@ class WriteStream extends Writable {
 
   _write(chunk, _, done) {
     try {
-      this.bytesWritten += writeSync(this.fd, chunk, 0, chunk.length, this.start === undefined ? null : this.start + this.bytesWritten);
+      this.bytesWritten += writeSync(
+        this.fd,
+        chunk,
+        0,
+        chunk.length,
+        this.start === undefined ? null : this.start + this.bytesWritten,
+      );
     } catch (error) {
       done(error);
       return;
@@ -76,7 +84,9 @@ class WriteStream extends Writable {
     done();
   }
 
-  _final(done) { later(done); }
+  _final(done) {
+    later(done);
+  }
 }
 
 return { ReadStream, WriteStream };

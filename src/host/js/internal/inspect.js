@@ -10,6 +10,7 @@ function inspect(value, options, depth, colors) {
 inspect.custom = Symbol.for('nodejs.util.inspect.custom');
 
 const hues = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
+// prettier-ignore
 inspect.colors = {
   __proto__: null,
   reset: [0, 0], bold: [1, 22], dim: [2, 22], italic: [3, 23], underline: [4, 24], blink: [5, 25], inverse: [7, 27],
@@ -23,6 +24,7 @@ hues.forEach((hue, index) => {
   inspect.colors[`${background}Bright`] = [100 + index, 49];
 });
 
+// prettier-ignore
 inspect.styles = {
   __proto__: null,
   special: 'cyan', number: 'yellow', bigint: 'yellow', boolean: 'yellow', undefined: 'grey', null: 'bold',

@@ -3,14 +3,17 @@
 
 return function defineLazily(object, makers) {
   for (const name of Object.keys(makers)) {
-    const settle = (owner, value) => Reflect.defineProperty(owner, name, { value, writable: true, enumerable: true, configurable: true });
+    const settle = (owner, value) =>
+      Reflect.defineProperty(owner, name, { value, writable: true, enumerable: true, configurable: true });
     Object.defineProperty(object, name, {
       get() {
         const value = makers[name]();
         settle(object, value);
         return value;
       },
-      set(value) { settle(this, value); },
+      set(value) {
+        settle(this, value);
+      },
       enumerable: true,
       configurable: true,
     });

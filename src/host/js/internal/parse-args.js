@@ -27,7 +27,7 @@ function tokenize(args, options) {
     } else {
       for (let position = 1; position < word.length; position++) {
         const name = Object.keys(options).find((long) => options[long].short === word[position]) ?? word[position];
-        addOption(name, `-${word[position]}`, takesValue(name) && word.slice(position + 1) || undefined);
+        addOption(name, `-${word[position]}`, (takesValue(name) && word.slice(position + 1)) || undefined);
         if (takesValue(name)) break;
       }
     }
@@ -37,8 +37,12 @@ function tokenize(args, options) {
 
 function checkOption({ name, rawName, value, inlineValue }, option, allowPositionals) {
   if (!option) {
-    const advice = ". To specify a positional argument starting with a '-', place it at the end of the command after '--'";
-    refuse('UNKNOWN_OPTION', `Unknown option '${rawName}'${allowPositionals ? `${advice}, as in '-- "${rawName}"` : ''}`);
+    const advice =
+      ". To specify a positional argument starting with a '-', place it at the end of the command after '--'";
+    refuse(
+      'UNKNOWN_OPTION',
+      `Unknown option '${rawName}'${allowPositionals ? `${advice}, as in '-- "${rawName}"` : ''}`,
+    );
   }
   const spelling = `${option.short ? `-${option.short}, ` : ''}--${name}`;
   if (option.type === 'boolean') {

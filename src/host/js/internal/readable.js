@@ -1,5 +1,13 @@
 'use strict';
-const { Stream, extend, destructible, initialize, highWaterMarkOf, closeIfDone, finished } = require('internal/stream-base');
+const {
+  Stream,
+  extend,
+  destructible,
+  initialize,
+  highWaterMarkOf,
+  closeIfDone,
+  finished,
+} = require('internal/stream-base');
 const { nextTick } = require('native/loop');
 
 const buffers = () => require('buffer').Buffer;
@@ -8,8 +16,19 @@ function Readable(options = {}) {
   if (!(this instanceof Readable)) return new Readable(options);
   const objectMode = Boolean(options.objectMode || options.readableObjectMode);
   this._readableState = {
-    objectMode, highWaterMark: highWaterMarkOf(options, objectMode), chunks: [], length: 0, decoder: null, pipes: new Map(),
-    flowing: null, paused: false, reading: false, isInsideRead: false, isUpdateDue: false, ended: false, endEmitted: false,
+    objectMode,
+    highWaterMark: highWaterMarkOf(options, objectMode),
+    chunks: [],
+    length: 0,
+    decoder: null,
+    pipes: new Map(),
+    flowing: null,
+    paused: false,
+    reading: false,
+    isInsideRead: false,
+    isUpdateDue: false,
+    ended: false,
+    endEmitted: false,
   };
   initialize(this, options, ['read']);
   if (options.encoding) this.setEncoding(options.encoding);
@@ -19,7 +38,7 @@ const sizeOf = (state, chunk) => (state.objectMode ? 1 : chunk.length);
 
 // Asks the source for more, unless it has been asked or enough is waiting.
 function request(stream, state, wanted = state.highWaterMark) {
-  if (state.reading || state.ended || stream.destroyed || state.length > 0 && state.length >= wanted) return;
+  if (state.reading || state.ended || stream.destroyed || (state.length > 0 && state.length >= wanted)) return;
   state.reading = state.isInsideRead = true;
   try {
     stream._read(state.highWaterMark);
@@ -74,17 +93,41 @@ function end(stream, state) {
 
 extend(Readable, Stream, destructible);
 extend(Readable, Stream, {
-  get readable() { return !this.destroyed && !this._readableState.endEmitted; },
-  set readable(value) { Object.defineProperty(this, 'readable', { value, writable: true }); },
-  get readableEnded() { return this._readableState.endEmitted; },
-  get readableFlowing() { return this._readableState.flowing; },
-  get readableLength() { return this._readableState.length; },
-  get readableObjectMode() { return this._readableState.objectMode; },
-  get readableHighWaterMark() { return this._readableState.highWaterMark; },
-  get readableEncoding() { return this._readableState.decoder?.encoding ?? null; },
+  get readable() {
+    return !this.destroyed && !this._readableState.endEmitted;
+  },
+  set readable(value) {
+    Object.defineProperty(this, 'readable', { value, writable: true });
+  },
+  get readableEnded() {
+    return this._readableState.endEmitted;
+  },
+  get readableFlowing() {
+    return this._readableState.flowing;
+  },
+  get readableLength() {
+    return this._readableState.length;
+  },
+  get readableObjectMode() {
+    return this._readableState.objectMode;
+  },
+  get readableHighWaterMark() {
+    return this._readableState.highWaterMark;
+  },
+  get readableEncoding() {
+    return this._readableState.decoder?.encoding ?? null;
+  },
 
-  _read() { throw require('internal/errors').coded(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The _read() method is not implemented'); },
-  isPaused() { return this._readableState.paused; },
+  _read() {
+    throw require('internal/errors').coded(
+      Error,
+      'ERR_METHOD_NOT_IMPLEMENTED',
+      'The _read() method is not implemented',
+    );
+  },
+  isPaused() {
+    return this._readableState.paused;
+  },
 
   push(given, encoding) {
     const state = this._readableState;
@@ -111,7 +154,9 @@ extend(Readable, Stream, {
   read(size) {
     const state = this._readableState;
     request(this, state, Math.max(state.highWaterMark, size ?? 0));
-    const wanted = state.objectMode ? Math.min(size ?? 1, 1) : size ?? (state.flowing ? state.chunks[0]?.length : state.length);
+    const wanted = state.objectMode
+      ? Math.min(size ?? 1, 1)
+      : (size ?? (state.flowing ? state.chunks[0]?.length : state.length));
     const count = wanted <= state.length ? wanted : state.ended ? state.length : 0;
     const chunk = count > 0 ? take(state, count) : null;
     if (state.length === 0 && state.ended) nextTick(end, this, state);
@@ -123,7 +168,9 @@ extend(Readable, Stream, {
     const state = this._readableState;
     state.decoder = new (require('string_decoder').StringDecoder)(encoding);
     state.length = 0;
-    state.chunks.splice(0).forEach((chunk) => store(state, state.objectMode ? chunk : state.decoder.write(chunk), 'push'));
+    state.chunks
+      .splice(0)
+      .forEach((chunk) => store(state, state.objectMode ? chunk : state.decoder.write(chunk), 'push'));
     return this;
   },
 
@@ -138,7 +185,9 @@ extend(Readable, Stream, {
     return this;
   },
 
-  addListener(name, listener) { return this.on(name, listener); },
+  addListener(name, listener) {
+    return this.on(name, listener);
+  },
 
   resume() {
     const state = this._readableState;
@@ -160,14 +209,22 @@ extend(Readable, Stream, {
     const { pipes } = this._readableState;
     const pipe = { isFull: false };
     const links = [
-      [this, 'data', (chunk) => {
-        pipe.isFull = target.write(chunk) === false;
-        if (pipe.isFull) this.pause();
-      }],
-      [target, 'drain', () => {
-        pipe.isFull = false;
-        if (![...pipes.values()].some(({ isFull }) => isFull)) this.resume();
-      }],
+      [
+        this,
+        'data',
+        (chunk) => {
+          pipe.isFull = target.write(chunk) === false;
+          if (pipe.isFull) this.pause();
+        },
+      ],
+      [
+        target,
+        'drain',
+        () => {
+          pipe.isFull = false;
+          if (![...pipes.values()].some(({ isFull }) => isFull)) this.resume();
+        },
+      ],
       [this, 'end', () => shouldEnd && !(target instanceof require('tty').WriteStream) && target.end()],
       [target, 'close', () => this.unpipe(target)],
     ];
@@ -192,32 +249,46 @@ extend(Readable, Stream, {
   async *[Symbol.asyncIterator]() {
     let [wake, outcome] = [() => {}, undefined];
     this.on('readable', () => wake());
-    finished(this, { writable: false }, (error) => wake(outcome = { error }));
+    finished(this, { writable: false }, (error) => wake((outcome = { error })));
     try {
       for (;;) {
         const chunk = this.destroyed ? null : this.read();
         if (chunk !== null) yield chunk;
         else if (outcome?.error) throw outcome.error;
         else if (outcome) return;
-        else await new Promise((resolve) => { wake = resolve; });
+        else
+          await new Promise((resolve) => {
+            wake = resolve;
+          });
       }
     } finally {
       if (!outcome) this.destroy();
     }
   },
 
-  toArray() { return Array.fromAsync(this); },
+  toArray() {
+    return Array.fromAsync(this);
+  },
 });
 
 Readable.from = (source, options) => {
   const items = typeof source === 'string' || source instanceof Uint8Array ? [source] : source;
-  const iterator = (async function* () { yield* items; })();
+  const iterator = (async function* () {
+    yield* items;
+  })();
   return new Readable({
     objectMode: true,
     highWaterMark: 1,
     ...options,
-    read() { iterator.next().then(({ value, done }) => nextTick(() => this.push(done ? null : value)), (error) => this.destroy(error)); },
-    destroy(error, done) { iterator.return().then(() => done(error), done); },
+    read() {
+      iterator.next().then(
+        ({ value, done }) => nextTick(() => this.push(done ? null : value)),
+        (error) => this.destroy(error),
+      );
+    },
+    destroy(error, done) {
+      iterator.return().then(() => done(error), done);
+    },
   });
 };
 

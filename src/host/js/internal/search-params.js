@@ -3,17 +3,22 @@
 const native = require('native/encoding');
 
 // Encodes the characters that a global pattern matches, as UTF-8.
-const percentEncode = (text, pattern) => text.replace(pattern, (run) => native.decode(native.encode(run), 'hex').toUpperCase().replace(/../g, '%$&'));
-const percentDecode = (text) => text.replace(/(?:%[\da-f]{2})+/gi, (run) => native.decode(native.encode(run.replaceAll('%', ''), 'hex')));
+const percentEncode = (text, pattern) =>
+  text.replace(pattern, (run) => native.decode(native.encode(run), 'hex').toUpperCase().replace(/../g, '%$&'));
+const percentDecode = (text) =>
+  text.replace(/(?:%[\da-f]{2})+/gi, (run) => native.decode(native.encode(run.replaceAll('%', ''), 'hex')));
 
 const encodeField = (text) => percentEncode(text, /[^\w*.\- ]+/g).replaceAll(' ', '+');
 const toText = (value) => `${value}`.toWellFormed();
 
 function parse(query) {
-  return query.split('&').filter(Boolean).map((field) => {
-    const [, name, value] = field.replaceAll('+', ' ').match(/^([^=]*)=?(.*)$/s);
-    return [percentDecode(name), percentDecode(value)];
-  });
+  return query
+    .split('&')
+    .filter(Boolean)
+    .map((field) => {
+      const [, name, value] = field.replaceAll('+', ' ').match(/^([^=]*)=?(.*)$/s);
+      return [percentDecode(name), percentDecode(value)];
+    });
 }
 
 // Gives parameters a new query, and the function to tell when they change.
@@ -33,7 +38,11 @@ class URLSearchParams {
 
   constructor(from = '') {
     if (Object(from) !== from) this.#pairs = parse(toText(from).replace(/^\?/, ''));
-    else this.#pairs = Array.from(from[Symbol.iterator] ? from : Object.entries(from), ([name, value]) => [toText(name), toText(value)]);
+    else
+      this.#pairs = Array.from(from[Symbol.iterator] ? from : Object.entries(from), ([name, value]) => [
+        toText(name),
+        toText(value),
+      ]);
   }
 
   #replace(pairs) {
@@ -45,19 +54,45 @@ class URLSearchParams {
     return (pair) => pair[0] === toText(name) && (value === undefined || pair[1] === toText(value));
   }
 
-  get size() { return this.#pairs.length; }
-  get [Symbol.toStringTag]() { return 'URLSearchParams'; }
-  get(name) { return this.#pairs.find(URLSearchParams.#matcher(name))?.[1] ?? null; }
-  getAll(name) { return this.#pairs.filter(URLSearchParams.#matcher(name)).map((pair) => pair[1]); }
-  has(name, value) { return this.#pairs.some(URLSearchParams.#matcher(name, value)); }
-  delete(name, value) { this.#replace(this.#pairs.filter((pair) => !URLSearchParams.#matcher(name, value)(pair))); }
-  sort() { this.#replace(this.#pairs.sort(([a], [b]) => (a < b ? -1 : Number(a > b)))); }
-  forEach(visit, self) { for (const [name, value] of this) visit.call(self, value, name, this); }
-  keys() { return this.entries().map(([name]) => name); }
-  values() { return this.entries().map(([, value]) => value); }
-  *entries() { for (let index = 0; index < this.#pairs.length; index++) yield [...this.#pairs[index]]; }
-  [Symbol.iterator]() { return this.entries(); }
-  toString() { return this.#pairs.map((pair) => pair.map(encodeField).join('=')).join('&'); }
+  get size() {
+    return this.#pairs.length;
+  }
+  get [Symbol.toStringTag]() {
+    return 'URLSearchParams';
+  }
+  get(name) {
+    return this.#pairs.find(URLSearchParams.#matcher(name))?.[1] ?? null;
+  }
+  getAll(name) {
+    return this.#pairs.filter(URLSearchParams.#matcher(name)).map((pair) => pair[1]);
+  }
+  has(name, value) {
+    return this.#pairs.some(URLSearchParams.#matcher(name, value));
+  }
+  delete(name, value) {
+    this.#replace(this.#pairs.filter((pair) => !URLSearchParams.#matcher(name, value)(pair)));
+  }
+  sort() {
+    this.#replace(this.#pairs.sort(([a], [b]) => (a < b ? -1 : Number(a > b))));
+  }
+  forEach(visit, self) {
+    for (const [name, value] of this) visit.call(self, value, name, this);
+  }
+  keys() {
+    return this.entries().map(([name]) => name);
+  }
+  values() {
+    return this.entries().map(([, value]) => value);
+  }
+  *entries() {
+    for (let index = 0; index < this.#pairs.length; index++) yield [...this.#pairs[index]];
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
+  toString() {
+    return this.#pairs.map((pair) => pair.map(encodeField).join('=')).join('&');
+  }
 
   append(name, value) {
     this.#pairs.push([toText(name), toText(value)]);

@@ -22,17 +22,21 @@ const destructible = {
   destroyed: false,
   closed: false,
   errored: null,
-  _destroy(error, done) { done(error); },
+  _destroy(error, done) {
+    done(error);
+  },
 
   destroy(reason) {
     if (this.destroyed) return this;
     this.destroyed = true;
     this.errored = reason ?? null;
-    this._destroy(this.errored, (error) => nextTick(() => {
-      this.closed = true;
-      if (error) this.emit('error', error);
-      this.emit('close');
-    }));
+    this._destroy(this.errored, (error) =>
+      nextTick(() => {
+        this.closed = true;
+        if (error) this.emit('error', error);
+        this.emit('close');
+      }),
+    );
     return this;
   },
 };
@@ -58,7 +62,9 @@ function closeIfDone(stream) {
 function finished(stream, options, callback = options) {
   const reads = options.readable ?? stream.readableEnded !== undefined;
   const writes = options.writable ?? stream.write !== undefined;
-  const waiting = new Set([reads && !stream.readableEnded && 'end', writes && !stream.writableFinished && 'finish'].filter(Boolean));
+  const waiting = new Set(
+    [reads && !stream.readableEnded && 'end', writes && !stream.writableFinished && 'finish'].filter(Boolean),
+  );
   const early = () => errors().coded(Error, 'ERR_STREAM_PREMATURE_CLOSE', 'Premature close');
   let isOver = false;
   const report = (error) => {

@@ -3,12 +3,13 @@
 const { percentEncode, percentDecode } = require('internal/search-params');
 
 function parseIpv4(text) {
-  const numberOf = (part) => (/^(0x[\da-f]*|0[0-7]*|[1-9]\d*)$/.test(part) ? Number(part.replace(/^0(?=\d)/, '0o').replace(/x$/, '')) : NaN);
+  const numberOf = (part) =>
+    /^(0x[\da-f]*|0[0-7]*|[1-9]\d*)$/.test(part) ? Number(part.replace(/^0(?=\d)/, '0o').replace(/x$/, '')) : NaN;
   const parts = text.replace(/\.$/, '').split('.').map(numberOf);
   const last = parts.pop();
   if (parts.length > 3 || !parts.every((part) => part < 256) || !(last < 256 ** (4 - parts.length))) return undefined;
   const address = parts.reduce((sum, part, index) => sum + part * 256 ** (3 - index), last);
-  return [24, 16, 8, 0].map((shift) => address >>> shift & 255).join('.');
+  return [24, 16, 8, 0].map((shift) => (address >>> shift) & 255).join('.');
 }
 
 function parseIpv6(text) {
@@ -17,7 +18,7 @@ function parseIpv6(text) {
   const [head, tail, extra] = groups.split('::').map((half) => (half === '' ? [] : half.split(':')));
   const missing = 8 - head.length - (tail?.length ?? 0);
   if (extra || (tail ? missing < 1 : missing !== 0)) return undefined;
-  const pieces = [...head, ...Array(missing).fill('0'), ...tail ?? []];
+  const pieces = [...head, ...Array(missing).fill('0'), ...(tail ?? [])];
   if (!pieces.every((piece) => /^[\da-f]{1,4}$/i.test(piece))) return undefined;
   const full = pieces.map((piece) => parseInt(piece, 16).toString(16)).join(':');
   const [longest] = [...full.matchAll(/\b0(?::0)+\b/g)].sort((a, b) => b[0].length - a[0].length);
@@ -40,14 +41,14 @@ function punycode(label) {
       if (point !== next) continue;
       let rest = delta;
       for (let k = 36, threshold; rest >= (threshold = Math.min(Math.max(k - bias, 1), 26)); k += 36) {
-        text += digit(threshold + (rest - threshold) % (36 - threshold));
+        text += digit(threshold + ((rest - threshold) % (36 - threshold)));
         rest = Math.floor((rest - threshold) / (36 - threshold));
       }
       text += digit(rest);
       delta = Math.floor(delta / (done === basic ? 700 : 2));
       delta += Math.floor(delta / ++done);
       for (bias = 0; delta > 455; bias += 36) delta = Math.floor(delta / 35);
-      bias += Math.floor(36 * delta / (delta + 38));
+      bias += Math.floor((36 * delta) / (delta + 38));
       delta = 0;
     }
     delta++;

@@ -34,7 +34,7 @@ function setPort(url, digits) {
 
 function setHost(url, text) {
   const [, name, port] = text.match(/^(\[.*\]|[^:]*)(?::(\d*))?$/s) ?? [];
-  if (name === undefined || port !== undefined && (name === '' || url.scheme === 'file')) return false;
+  if (name === undefined || (port !== undefined && (name === '' || url.scheme === 'file'))) return false;
   const host = url.scheme === 'file' && name === '' ? '' : parseHost(name, isSpecial(url));
   if (host === undefined) return false;
   url.host = url.scheme === 'file' && host === 'localhost' ? '' : host;
@@ -52,16 +52,20 @@ function setAuthorityAndPath(url, text) {
 
 function parse(input, base) {
   const trimmed = clean(input).replace(/^[\0- ]+|(?<![\0- ])[\0- ]+$/g, '');
-  const [, given, text, query, fragment] = trimmed.match(/^(?:([a-z][a-z\d+.-]*):)?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is);
+  const [, given, text, query, fragment] = trimmed.match(
+    /^(?:([a-z][a-z\d+.-]*):)?([^?#]*)(?:\?([^#]*))?(?:#(.*))?$/is,
+  );
   const scheme = given?.toLowerCase() ?? base?.scheme;
   if (!scheme) return undefined;
-  const isRelative = !given || scheme === base?.scheme && isSpecial(base);
-  const url = isRelative ? { ...base } : { scheme, username: '', password: '', host: scheme === 'file' ? '' : undefined, port: '', path: [] };
+  const isRelative = !given || (scheme === base?.scheme && isSpecial(base));
+  const url = isRelative
+    ? { ...base }
+    : { scheme, username: '', password: '', host: scheme === 'file' ? '' : undefined, port: '', path: [] };
   const slashes = text.match(isSpecial(url) ? /^[/\\]*/ : /^\/*/)[0].length;
   const isNetwork = isSpecial(url) && scheme !== 'file';
   if (typeof url.path === 'string') {
     if (trimmed[0] !== '#') return undefined;
-  } else if (slashes >= 2 || isNetwork && !isRelative) {
+  } else if (slashes >= 2 || (isNetwork && !isRelative)) {
     if (!setAuthorityAndPath(url, text.slice(isNetwork ? slashes : 2))) return undefined;
   } else if (slashes === 1) {
     appendPath(url, [], text.slice(1));
@@ -81,27 +85,54 @@ function resolve(input, base) {
 }
 
 function invalid(input) {
-  throw Object.assign(require('internal/errors').coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), { input: `${input}` });
+  throw Object.assign(require('internal/errors').coded(TypeError, 'ERR_INVALID_URL', 'Invalid URL'), {
+    input: `${input}`,
+  });
 }
 
 const prefixed = (mark, text) => (text === undefined ? '' : mark + text);
-const SHOWN = ['href', 'origin', 'protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'searchParams', 'hash'];
+const SHOWN = [
+  'href',
+  'origin',
+  'protocol',
+  'username',
+  'password',
+  'host',
+  'hostname',
+  'port',
+  'pathname',
+  'search',
+  'searchParams',
+  'hash',
+];
 
 class URL {
   #url;
   #params;
 
-  constructor(input, base) { this.#url = resolve(input, base) ?? invalid(input); }
+  constructor(input, base) {
+    this.#url = resolve(input, base) ?? invalid(input);
+  }
 
-  static canParse(input, base) { return resolve(input, base) !== undefined; }
-  static parse(input, base) { return URL.canParse(input, base) ? new URL(input, base) : null; }
+  static canParse(input, base) {
+    return resolve(input, base) !== undefined;
+  }
+  static parse(input, base) {
+    return URL.canParse(input, base) ? new URL(input, base) : null;
+  }
 
   #linkParams(params) {
-    this.#params = params && link(params, this.#url.query ?? '', (query) => { this.#url.query = query || undefined; });
+    this.#params =
+      params &&
+      link(params, this.#url.query ?? '', (query) => {
+        this.#url.query = query || undefined;
+      });
     return params;
   }
 
-  get #isAddressed() { return Boolean(this.#url.host) && this.#url.scheme !== 'file'; }
+  get #isAddressed() {
+    return Boolean(this.#url.host) && this.#url.scheme !== 'file';
+  }
 
   get href() {
     const { scheme, username, password, host, query, fragment } = this.#url;
@@ -110,26 +141,64 @@ class URL {
     return `${scheme}:${authority}${this.pathname}${prefixed('?', query)}${prefixed('#', fragment)}`;
   }
 
-  get origin() { return isSpecial(this.#url) && this.#isAddressed ? `${this.protocol}//${this.host}` : 'null'; }
-  get protocol() { return `${this.#url.scheme}:`; }
-  get username() { return this.#url.username; }
-  get password() { return this.#url.password; }
-  get host() { return this.hostname + (this.port && `:${this.port}`); }
-  get hostname() { return this.#url.host ?? ''; }
-  get port() { return this.#url.port; }
-  get pathname() { return this.#url.path.map?.((segment) => `/${segment}`).join('') ?? this.#url.path; }
-  get search() { return prefixed('?', this.#url.query || undefined); }
-  get hash() { return prefixed('#', this.#url.fragment || undefined); }
-  get searchParams() { return this.#params ?? this.#linkParams(new URLSearchParams()); }
-  get [Symbol.toStringTag]() { return 'URL'; }
+  get origin() {
+    return isSpecial(this.#url) && this.#isAddressed ? `${this.protocol}//${this.host}` : 'null';
+  }
+  get protocol() {
+    return `${this.#url.scheme}:`;
+  }
+  get username() {
+    return this.#url.username;
+  }
+  get password() {
+    return this.#url.password;
+  }
+  get host() {
+    return this.hostname + (this.port && `:${this.port}`);
+  }
+  get hostname() {
+    return this.#url.host ?? '';
+  }
+  get port() {
+    return this.#url.port;
+  }
+  get pathname() {
+    return this.#url.path.map?.((segment) => `/${segment}`).join('') ?? this.#url.path;
+  }
+  get search() {
+    return prefixed('?', this.#url.query || undefined);
+  }
+  get hash() {
+    return prefixed('#', this.#url.fragment || undefined);
+  }
+  get searchParams() {
+    return this.#params ?? this.#linkParams(new URLSearchParams());
+  }
+  get [Symbol.toStringTag]() {
+    return 'URL';
+  }
 
-  set username(value) { if (this.#isAddressed) this.#url.username = encodeUser(`${value}`); }
-  set password(value) { if (this.#isAddressed) this.#url.password = encodeUser(`${value}`); }
-  set host(value) { if (Array.isArray(this.#url.path)) setHost(this.#url, clean(value).match(/^[^/?#]*/)[0]); }
-  set hostname(value) { if (!/:\d*$/.test(value)) this.host = value; }
-  set port(value) { if (this.#isAddressed && /^(\d|$)/.test(value)) setPort(this.#url, clean(value).match(/^\d*/)[0]); }
-  set pathname(value) { if (Array.isArray(this.#url.path)) appendPath(this.#url, [], clean(value).replace(/^\//, '')); }
-  set hash(value) { this.#url.fragment = `${value}` === '' ? undefined : encodeFragment(clean(value).replace(/^#/, '')); }
+  set username(value) {
+    if (this.#isAddressed) this.#url.username = encodeUser(`${value}`);
+  }
+  set password(value) {
+    if (this.#isAddressed) this.#url.password = encodeUser(`${value}`);
+  }
+  set host(value) {
+    if (Array.isArray(this.#url.path)) setHost(this.#url, clean(value).match(/^[^/?#]*/)[0]);
+  }
+  set hostname(value) {
+    if (!/:\d*$/.test(value)) this.host = value;
+  }
+  set port(value) {
+    if (this.#isAddressed && /^(\d|$)/.test(value)) setPort(this.#url, clean(value).match(/^\d*/)[0]);
+  }
+  set pathname(value) {
+    if (Array.isArray(this.#url.path)) appendPath(this.#url, [], clean(value).replace(/^\//, ''));
+  }
+  set hash(value) {
+    this.#url.fragment = `${value}` === '' ? undefined : encodeFragment(clean(value).replace(/^#/, ''));
+  }
 
   set href(value) {
     this.#url = parse(value) ?? invalid(value);
@@ -142,14 +211,20 @@ class URL {
   }
 
   set protocol(value) {
-    const scheme = clean(value).toLowerCase().match(/^[a-z][a-z\d+.-]*(?=:|$)/)?.[0];
+    const scheme = clean(value)
+      .toLowerCase()
+      .match(/^[a-z][a-z\d+.-]*(?=:|$)/)?.[0];
     if (!scheme || isSpecial({ scheme }) !== isSpecial(this.#url) || this.#url.host === '') return;
     this.#url.scheme = scheme;
     setPort(this.#url, this.port);
   }
 
-  toString() { return this.href; }
-  toJSON() { return this.href; }
+  toString() {
+    return this.href;
+  }
+  toJSON() {
+    return this.href;
+  }
 
   [Symbol.for('nodejs.util.inspect.custom')](_, options, inspect) {
     return `URL ${inspect(Object.fromEntries(SHOWN.map((name) => [name, this[name]])), options)}`;

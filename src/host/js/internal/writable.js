@@ -7,9 +7,21 @@ const { nextTick } = require('native/loop');
 function initializeWritable(stream, options) {
   const objectMode = Boolean(options.objectMode || options.writableObjectMode);
   stream._writableState = {
-    objectMode, highWaterMark: highWaterMarkOf(options, objectMode), encoding: options.defaultEncoding ?? 'utf8',
-    decodeStrings: options.decodeStrings !== false, queue: [], length: 0, corked: 0, callbacks: [],
-    writing: false, isPumping: false, isSettleDue: false, needDrain: false, ended: false, finalizing: false, finished: false,
+    objectMode,
+    highWaterMark: highWaterMarkOf(options, objectMode),
+    encoding: options.defaultEncoding ?? 'utf8',
+    decodeStrings: options.decodeStrings !== false,
+    queue: [],
+    length: 0,
+    corked: 0,
+    callbacks: [],
+    writing: false,
+    isPumping: false,
+    isSettleDue: false,
+    needDrain: false,
+    ended: false,
+    finalizing: false,
+    finished: false,
   };
   initialize(stream, options, ['write', 'writev', 'final']);
 }
@@ -38,7 +50,7 @@ function pump(stream, state) {
   } finally {
     state.isPumping = false;
   }
-  if (state.isSettleDue || !state.needDrain && !state.ended && state.callbacks.length === 0) return;
+  if (state.isSettleDue || (!state.needDrain && !state.ended && state.callbacks.length === 0)) return;
   state.isSettleDue = true;
   nextTick(settle, stream, state);
 }
@@ -50,11 +62,15 @@ function settle(stream, state) {
   if (state.writing || state.queue.length > 0 || stream.destroyed) return;
   if (state.ended && !state.finalizing) {
     state.finalizing = true;
-    stream._finish((error) => (error ? stream.destroy(error) : nextTick(() => {
-      state.finished = true;
-      stream.emit('finish');
-      closeIfDone(stream);
-    })));
+    stream._finish((error) =>
+      error
+        ? stream.destroy(error)
+        : nextTick(() => {
+            state.finished = true;
+            stream.emit('finish');
+            closeIfDone(stream);
+          }),
+    );
   } else if (state.needDrain && !state.ended) {
     state.needDrain = false;
     stream.emit('drain');
@@ -62,14 +78,30 @@ function settle(stream, state) {
 }
 
 const writing = {
-  get writable() { return !this.destroyed && !this._writableState.ended; },
-  set writable(value) { Object.defineProperty(this, 'writable', { value, writable: true }); },
-  get writableEnded() { return this._writableState.ended; },
-  get writableFinished() { return this._writableState.finished; },
-  get writableLength() { return this._writableState.length; },
-  get writableNeedDrain() { return this._writableState.needDrain; },
-  get writableObjectMode() { return this._writableState.objectMode; },
-  get writableHighWaterMark() { return this._writableState.highWaterMark; },
+  get writable() {
+    return !this.destroyed && !this._writableState.ended;
+  },
+  set writable(value) {
+    Object.defineProperty(this, 'writable', { value, writable: true });
+  },
+  get writableEnded() {
+    return this._writableState.ended;
+  },
+  get writableFinished() {
+    return this._writableState.finished;
+  },
+  get writableLength() {
+    return this._writableState.length;
+  },
+  get writableNeedDrain() {
+    return this._writableState.needDrain;
+  },
+  get writableObjectMode() {
+    return this._writableState.objectMode;
+  },
+  get writableHighWaterMark() {
+    return this._writableState.highWaterMark;
+  },
 
   _write(chunk, encoding, done) {
     if (!this._writev) throw coded(Error, 'ERR_METHOD_NOT_IMPLEMENTED', 'The _write() method is not implemented');
@@ -85,13 +117,14 @@ const writing = {
     const state = this._writableState;
     const callback = typeof rest.at(-1) === 'function' ? rest.pop() : undefined;
     if (state.ended || this.destroyed) {
-      const error = state.ended ? coded(Error, 'ERR_STREAM_WRITE_AFTER_END', 'write after end')
+      const error = state.ended
+        ? coded(Error, 'ERR_STREAM_WRITE_AFTER_END', 'write after end')
         : coded(Error, 'ERR_STREAM_DESTROYED', 'Cannot call write after a stream was destroyed');
       if (callback) nextTick(callback, error);
       this.destroy(error);
       return false;
     }
-    const isKept = state.objectMode || typeof given === 'string' && !state.decodeStrings;
+    const isKept = state.objectMode || (typeof given === 'string' && !state.decodeStrings);
     const encoding = rest[0] ?? state.encoding;
     const chunk = isKept || Buffer.isBuffer(given) ? given : Buffer.from(given, encoding);
     const size = state.objectMode ? 1 : chunk.length;
@@ -110,7 +143,9 @@ const writing = {
     return this;
   },
 
-  cork() { this._writableState.corked++; },
+  cork() {
+    this._writableState.corked++;
+  },
 
   uncork() {
     this._writableState.corked = Math.max(0, this._writableState.corked - 1);
@@ -128,7 +163,12 @@ extend(Writable, Stream, writing);
 
 // A duplex stream inherits from `Readable`, and is writable all the same.
 Object.defineProperty(Writable, Symbol.hasInstance, {
-  value(object) { return this.prototype.isPrototypeOf(object) || this === Writable && object?._writableState !== undefined; },
+  value(object) {
+    return (
+      Function.prototype[Symbol.hasInstance].call(this, object) ||
+      (this === Writable && object?._writableState !== undefined)
+    );
+  },
 });
 
 return { Writable, initializeWritable, writing };
