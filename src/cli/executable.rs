@@ -20,7 +20,10 @@ fn marker() -> [u64; 3] {
 
 /// The program that this executable was made with, if any.
 pub fn embedded() -> io::Result<Option<Bundle>> {
-    let [.., offset @ 1..] = marker() else { return Ok(None) };
+    let [.., offset] = marker();
+    if offset == 0 {
+        return Ok(None);
+    }
     let (mut file, mut bytes) = (fs::File::open(THIS_EXECUTABLE)?, Vec::new());
     file.seek(SeekFrom::Start(offset))?;
     file.read_to_end(&mut bytes)?;

@@ -90,7 +90,8 @@ function satisfies(error, expected) {
 function expectFailure(operator, noun, outcome, expected, message) {
   if (typeof expected === 'string') [expected, message] = [undefined, expected];
   if (!outcome) {
-    const text = `Missing expected ${noun}${expected?.name ? ` (${expected.name})` : ''}${message ? `: ${message}` : '.'}`;
+    const kind = expected?.name ? ` (${expected.name})` : '';
+    const text = `Missing expected ${noun}${kind}${message ? `: ${message}` : '.'}`;
     raise(operator, undefined, expected, message instanceof Error ? message : text);
   }
   if (!expected || satisfies(outcome.error, expected)) return;
