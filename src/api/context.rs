@@ -261,8 +261,7 @@ impl Context {
 
     /// Limits scripts to this many more safepoints: roughly, calls and turns of loops. `None` lifts the limit.
     ///
-    /// With the same [`Options`](super::Options), the same scripts always stop at the same place. Counting makes them
-    /// several times slower.
+    /// The same scripts always stop at the same place. While there is a limit, they are interpreted.
     ///
     /// ```
     /// let mut engine = grivet::Engine::new()?;

@@ -18,6 +18,10 @@ const FUSE_SIZE_STEP: usize = 150;
 const MAX_NESTED_FUSIONS: u32 = 5;
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, header: *const Instr) -> Flow {
+    // Fuel is counted at the interpreter's safepoints, each of which a trace would leave for.
+    if vm.fuel().is_some() {
+        return Flow::Resume(frame, header.wrapping_add(1));
+    }
     let jit = Jit::of(vm);
     jit.counters.during(Phase::Monitor, || {
         let anchor = jit.anchor(vm, frame, Some(header));
@@ -26,6 +30,9 @@ pub fn hot_loop(vm: &mut Vm, frame: Frame, header: *const Instr) -> Flow {
 }
 
 pub fn hot_function(vm: &mut Vm, frame: Frame, start: *const Instr) -> Flow {
+    if vm.fuel().is_some() {
+        return Flow::Resume(frame, start);
+    }
     let jit = Jit::of(vm);
     let entry = frame.code().entry.get();
     if entry != 0 && entry != jit.interpreter_entry.get() && has_stack_for_traces(vm) {
