@@ -86,7 +86,7 @@ fn errors_are_reported_with_their_place() {
     );
     for (file, parts) in [
         ("throw.js", &["throw.js:2:4\n\té.save();\n\t  ^\n", "TypeError: é.save is not a function\n    at f ("][..]),
-        ("syntax.js", &["syntax.js:2:7\nlet a b;\n      ^\n", "SyntaxError: "]),
+        ("syntax.js", &["syntax.js:2:7\nlet a b;\n      ^\n\nSyntaxError: "]),
         ("reject.js", &["RangeError: late\n    at "]),
         ("wide.js", &["UTF-16"]),
         ("absent.js", &["absent.js", "No such file"]),

@@ -19,6 +19,10 @@ fn excerpt(location: &Location) -> String {
     format!("{location}\n{before}{}\n{padding}^\n\n", String::from_utf16_lossy(&units[column..end]))
 }
 
+fn stack_of(vm: &mut Vm, error: Value) -> Option<String> {
+    Some(error.as_object()?.peek(vm, "stack")?.as_string()?.to_rust(vm))
+}
+
 pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> JsResult<()> {
     let mut report = location.as_ref().map(excerpt).unwrap_or_default();
     if !exception.as_object().is_some_and(|object| object.is::<ErrorData>()) {
@@ -26,7 +30,12 @@ pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> Js
     }
     let options = inspect::Options { depth: 5.0, ..console::options(vm, Stream::Err) };
     match inspect::inspect(vm, exception, options) {
-        Ok(text) => _ = writeln!(report, "{text}"),
+        Ok(text) => {
+            // The formatter brackets an error that has no frames, such as a syntax error. Here it stands alone.
+            let stack = stack_of(vm, exception).unwrap_or_default();
+            let rest = text.strip_prefix(&format!("[{stack}]")).filter(|_| !stack.is_empty());
+            _ = writeln!(report, "{}", rest.map_or(text.clone(), |rest| stack + rest));
+        }
         Err(throw) => {
             vm.catch(throw)?;
             _ = writeln!(report, "{}", exception.describe(vm));
@@ -38,7 +47,7 @@ pub fn uncaught(vm: &mut Vm, exception: Value, location: Option<Location>) -> Js
 
 /// Where an error came from, for one that may not be the latest to have been thrown.
 pub fn origin(vm: &mut Vm, error: Value) -> Option<Location> {
-    let stack = error.as_object()?.peek(vm, "stack")?.as_string()?.to_rust(vm);
+    let stack = stack_of(vm, error)?;
     let is_syntax_error = vm.syntax_error_place(error).is_some();
     Location::of_throw(vm, error)
         .filter(|location| is_syntax_error || stack.contains(&format!("{}:{}:", location.name, location.line)))
