@@ -1,7 +1,7 @@
 //! `import()`.
 
-use super::{Module, ModuleRequest};
-use crate::runtime::{Continuation, Job, JsResult, Object, Promise, Property, Value, Vm};
+use super::{Module, ModuleRequest, check_attributes};
+use crate::runtime::{Continuation, ErrorKind, Job, JsResult, Object, Promise, Property, Value, Vm};
 use crate::sort::Order;
 use crate::unicode::Text;
 use crate::{class, throw, untraced};
@@ -54,7 +54,7 @@ fn read_request(vm: &mut Vm, specifier: Value, options: Value) -> JsResult<Modul
         throw!(vm, TypeError, "Import attribute values must be strings");
     }
     request.attributes.order_by(|a, b| a.0.units().cmp(&b.0.units()));
-    Ok(request)
+    check_attributes(vm, &request, ErrorKind::TypeError).map(|()| request)
 }
 
 /// ContinueDynamicImport.

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Export, Mirror, Module, ModuleStatus};
+use super::{Export, Mirror, Module, ModuleStatus, check_attributes};
 use crate::bytecode::ModuleCode;
-use crate::runtime::{JsResult, List, Object, Value, Vm};
+use crate::runtime::{ErrorKind, JsResult, List, Object, Value, Vm};
 use crate::sort::Order;
 use crate::syntax::ast::Imported;
 use crate::syntax::{Span, SyntaxError};
@@ -77,6 +77,7 @@ impl Module {
                 continue;
             };
             if index == module.requested.borrow().len() {
+                check_attributes(vm, request, ErrorKind::SyntaxError)?;
                 let loaded = vm.load_module(&module.name, request)?;
                 // The loader may have run a script that has loaded this very request.
                 if index == module.requested.borrow().len() {

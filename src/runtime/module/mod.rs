@@ -13,7 +13,9 @@ use std::rc::Rc;
 
 pub use namespace::NamespaceData;
 
-use super::{Code, FastMap, Instance, JsResult, Object, Promise, PropertyKey, Realm, Scope, ScopeInfo, Value, Vm};
+use super::{
+    Code, ErrorKind, FastMap, Instance, JsResult, Object, Promise, PropertyKey, Realm, Scope, ScopeInfo, Value, Vm,
+};
 use crate::bytecode::{FunctionInfo, ModuleCode, ScopeLayout, compile_module};
 use crate::heap::{Gc, Trace, Tracer};
 use crate::syntax::Source;
@@ -224,6 +226,16 @@ impl ModuleData {
             Body::Source(code) => Some(code),
             Body::Synthetic(..) => None,
         }
+    }
+}
+
+/// AllImportAttributesSupported. What a `type` may be is up to the loader.
+fn check_attributes(vm: &mut Vm, request: &ModuleRequest, kind: ErrorKind) -> JsResult<()> {
+    match request.attributes.iter().find(|(key, _)| key.units() != "type") {
+        Some((key, value)) => {
+            Err(vm.throw_error(kind, &format!("Import attribute \"{key}\" with value \"{value}\" is not supported")))
+        }
+        None => Ok(()),
     }
 }
 
