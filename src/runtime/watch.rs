@@ -14,6 +14,8 @@ pub enum Assumption {
     Object(Object),
     /// The watched object neither gains, loses nor reconfigures this property.
     Layout(Object, PropertyKey),
+    /// The watched object neither gains, loses nor reconfigures any property.
+    Keys(Object),
     /// The property of the watched object is not assigned.
     Value(Object, PropertyKey),
     /// Whatever inherits from the object does so directly.
@@ -34,6 +36,7 @@ impl fmt::Display for Assumption {
             Assumption::Object(_) => write!(out, "a watched object was restructured"),
             Assumption::Layout(_, key) => write!(out, "property {:?} was added, deleted or redefined", key.to_string()),
             Assumption::Value(_, key) => write!(out, "property {:?} was assigned", key.to_string()),
+            Assumption::Keys(_) => write!(out, "a prototype's keys changed"),
             Assumption::Leaf(_) => write!(out, "a class got a subclass"),
             Assumption::SingleScope(_) => write!(out, "a scope was created again"),
             Assumption::Variable(info, slot) => {
@@ -57,7 +60,9 @@ impl Assumptions {
     pub(super) fn sweep(&mut self, tracer: &Tracer) {
         let is_alive = |key: &PropertyKey| key.to_compact_value().as_cell().is_none_or(|cell| tracer.is_marked(cell));
         self.dependents.retain(|assumption, _| match assumption {
-            Assumption::Object(object) | Assumption::Leaf(object) => tracer.is_marked(object.0.raw()),
+            Assumption::Object(object) | Assumption::Keys(object) | Assumption::Leaf(object) => {
+                tracer.is_marked(object.0.raw())
+            }
             Assumption::Layout(object, key) | Assumption::Value(object, key) => {
                 tracer.is_marked(object.0.raw()) && is_alive(key)
             }
@@ -112,6 +117,7 @@ impl Object {
         };
         vm.epoch += u64::from(is_cached);
         vm.break_assumption(assumption);
+        vm.break_assumption(Assumption::Keys(self));
     }
 
     /// For an object that has just become a prototype, or got another one.

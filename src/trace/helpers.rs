@@ -182,6 +182,12 @@ helpers! {
         0
     }
 
+    /// A slot whose number is known only on trace, so that it may be of any alias class.
+    READ_SLOT: Effects::Reads, (I64, I32) -> I64
+    fn read_slot(object: Object, index: u32) -> Value {
+        object.slot(index).get()
+    }
+
     /// Adds a slot outside the object. The caller stores the value.
     ADD_SLOT: Effects::Writes(&[super::layout::SHAPE, super::layout::SLOTS_POINTER]), (I64, I64, I64) -> Void
     fn add_slot(vm: &mut Vm, object: Object, shape: Gc<Shape>) {

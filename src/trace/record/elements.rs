@@ -165,6 +165,10 @@ impl Recorder<'_> {
         if let Some(key) = self.constant_key(key) {
             return self.get_named(dst, owner, key, false);
         }
+        if let Some(value) = self.enumerated_property(owner, key) {
+            self.set(dst, value);
+            return Some(());
+        }
         let undefined = self.constant(Value::UNDEFINED).val;
         let position = usize::try_from(key.seen.as_exact_int()?).ok();
         let result = if let Some(string) = owner.seen.as_string() {

@@ -1,9 +1,12 @@
 //! `for-of` and destructuring over arrays, and `for-in`.
 
-use super::Recorder;
+use super::{Operand, Recorder};
 use crate::bytecode::Reg;
-use crate::codegen::lir::{Cond, Kind, Op};
-use crate::runtime::{ARRAY_ITERATION, Enumeration, List, Value};
+use crate::codegen::lir::{Cond, Kind, Op, Val};
+use crate::runtime::{
+    ARRAY_ITERATION, Assumption, Attrs, CellKind, Enumeration, List, Object, PropertyKey, Slot, Value,
+};
+use crate::trace::helpers;
 
 impl Recorder<'_> {
     pub(super) fn record_iterator_open(&mut self, state: Reg, iterable: Reg) -> Option<()> {
@@ -57,6 +60,50 @@ impl Recorder<'_> {
         Some(())
     }
 
+    /// The keys follow from the shape, for as long as the prototypes have nothing enumerable.
+    pub(super) fn record_for_in_open(&mut self, state: Reg, object: Reg) -> Option<()> {
+        let value = self.get(object);
+        let is_plain = |object: &Object| object.kind() == CellKind::Object && object.element_storage().is_empty();
+        let object = value
+            .seen
+            .as_object()
+            .filter(|object| is_plain(object) && !object.shape().is_dictionary && self.retries < 2)?;
+        let prototypes = || std::iter::successors(object.prototype(), |prototype| prototype.prototype());
+        prototypes().all(|prototype| is_plain(&prototype) && !prototype.shape().has_enumerable()).then_some(())?;
+        self.assume_plain_prototypes()?;
+        for prototype in prototypes() {
+            prototype.watch(self.vm);
+            self.root(prototype.0);
+            self.assume(Assumption::Keys(prototype));
+        }
+        let keys = Enumeration::new(self.vm, value.seen).ok()?.keys;
+        self.guard_shape(value, object);
+        let elements = self.load_dense(value.val, None);
+        self.guard_imm(Cond::Eq, elements.length, 0, "an object with elements");
+        self.set(state, value.val);
+        self.set_constant(state.plus(1), keys.as_array().into());
+        self.set_constant(state.plus(2), Enumeration::FIRST_POSITION.into());
+        Some(())
+    }
+
+    /// `object[key]` in a `for-in` over an object of its shape. If every property is listed, a key's position tells its slot.
+    pub(super) fn enumerated_property(&mut self, owner: Operand, key: Operand) -> Option<Val> {
+        let [_, listed, position] = self.draft.enumerated.filter(|known| known[0] == key.val && self.retries < 2)?;
+        let object = owner
+            .seen
+            .as_object()
+            .filter(|object| object.kind() == CellKind::Object && !object.shape().is_dictionary)?;
+        let is_listed = |(key, slot): (PropertyKey, Slot)| {
+            key.as_atom().is_some() && slot.attrs | Attrs::ALL == Attrs::ALL && slot.attrs.has(Attrs::ENUMERABLE)
+        };
+        let has_key = key.seen.as_string()?.known_key().is_some_and(|key| object.shape().find(key).is_some());
+        (has_key && object.shape().properties().all(is_listed)).then_some(())?;
+        self.guard_imm(Cond::Eq, listed, object.shape().address() as i64, "the keys of another shape");
+        self.guard_shape(owner, object);
+        let slot = self.b.binary_imm(Op::Sub, position, Enumeration::FIRST_POSITION.into());
+        Some(self.b.call(&helpers::READ_SLOT, &[owner.val, slot]))
+    }
+
     /// While the object has the shape that its keys were listed for, all of them still exist.
     pub(super) fn record_for_in_next(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (object, keys, position) = (self.get(state), self.get(state.plus(1)), self.get(state.plus(2)));
@@ -78,7 +125,8 @@ impl Recorder<'_> {
         self.guard(is_unchanged, true, "another shape");
         let (key, next) = (self.load_element(dense, index), self.b.binary_imm(Op::Add, index, 1));
         let next = self.b.boxed(Kind::Int32, next);
-        self.note_kind(key, crate::runtime::CellKind::String);
+        self.note_kind(key, CellKind::String);
+        self.draft.enumerated = Some([key, listed, index]);
         self.set(state.plus(2), next);
         self.set(dst, key);
         Some(())

@@ -96,6 +96,8 @@ struct Draft {
     kinds: Vec<(Val, crate::runtime::CellKind)>,
     /// The slots of inlined generators, with the values that their coroutines still hold.
     restored: Vec<(Slot, Val)>,
+    /// The latest key of a `for-in`, the shape that it was listed for, and its position.
+    enumerated: Option<[Val; 3]>,
     wants_join: bool,
 }
 
@@ -392,6 +394,7 @@ impl<'a> Recorder<'a> {
                 .or_else(|| self.record_collection_step(dst, state))
                 .or_else(|| self.record_step(dst, state)),
             Op::IteratorClose { state, .. } => self.record_iterator_close(state),
+            Op::ForInOpen { state, object } => self.record_for_in_open(state, object),
             Op::ForInNext { dst, state, .. } => self.record_for_in_next(dst, state),
 
             Op::NewCoroutine { .. }
