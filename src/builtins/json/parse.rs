@@ -10,10 +10,14 @@ use super::scan::{ESCAPES, Unit, is_space};
 use super::syntax_error::{self, Problem};
 use crate::heap::Gc;
 use crate::number;
-use crate::runtime::{Attrs, Intrinsic, JsResult, Object, Payload, Property, PropertyKey, Shape, Value, Vm};
+use crate::runtime::{
+    Attrs, Intrinsic, JsResult, Object, Payload, Property, PropertyKey, Shape, Termination, Value, Vm,
+};
 use crate::unicode::{Text, Units};
 use crate::{traced, with_units};
 
+/// How many code units are read between looks at the limits of time and memory.
+const CHECK_INTERVAL: usize = 1 << 15;
 const PREDICTION_BITS: u32 = 9;
 const LAYOUT_BITS: u32 = 7;
 /// An object with more keys than this is taken for a table, whose keys will not come again.
@@ -126,7 +130,12 @@ impl<U: Unit> Parser<'_, U> {
 
     fn document(&mut self) -> Parsed<Value> {
         let mut stack: Vec<Open> = Vec::new();
+        let (initial_heap, mut checkpoint) = (self.vm.heap.size(), CHECK_INTERVAL);
         loop {
+            if self.position >= checkpoint {
+                checkpoint = self.position + CHECK_INTERVAL;
+                self.check_limits(initial_heap, &stack)?;
+            }
             let token = self.token();
             let start = self.position;
             let mut first = self.records.as_ref().map_or(0, |records| records.len());
@@ -171,6 +180,20 @@ impl<U: Unit> Parser<'_, U> {
                 first = open.records;
                 stack.pop();
             }
+        }
+    }
+
+    /// Nothing is collected meanwhile, so only what this parse holds counts toward the heap limit.
+    #[cold]
+    fn check_limits(&self, initial_heap: usize, stack: &[Open]) -> Parsed<()> {
+        let records = self.records.as_ref().map_or(0, |records| size_of_val(&records[..]));
+        let outside = size_of_val(stack) + size_of_val(&self.values[..]) + size_of_val(&self.keys[..]) + records;
+        if self.vm.is_interrupted() {
+            Err(Problem::Stopped(Termination::Interrupted))
+        } else if self.vm.heap.size() + outside > initial_heap + self.vm.heap.limit() {
+            Err(Problem::Stopped(Termination::OutOfMemory))
+        } else {
+            Ok(())
         }
     }
 

@@ -12,8 +12,8 @@ use crate::builtins::is_array;
 use crate::heap::Gc;
 use crate::number::{self, Buffer};
 use crate::runtime::{
-    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape, Throw,
-    Unpacked, Value, Vm,
+    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape, Termination,
+    Throw, Unpacked, Value, Vm,
 };
 use crate::unicode::{self, Text, Units};
 use crate::{error, throw, traced, with_units};
@@ -314,6 +314,9 @@ impl Serializer<'_> {
     /// Starts an item of the container whose contents start at `start`.
     #[inline(always)]
     fn separate(&mut self, start: usize) -> JsResult<()> {
+        if self.out.len() > self.vm.heap.limit() {
+            return Err(self.vm.terminate(Termination::OutOfMemory));
+        }
         self.vm.check_string_length(self.out.len())?;
         if self.out.len() > start {
             self.out.push(b','.into());

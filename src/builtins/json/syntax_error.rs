@@ -1,7 +1,7 @@
 //! The parser's messages, worded as Node.js words them.
 
 use crate::error;
-use crate::runtime::{Throw, Vm};
+use crate::runtime::{Termination, Throw, Vm};
 use crate::unicode::Units;
 
 /// How much text is quoted on each side of an unexpected token.
@@ -12,11 +12,13 @@ pub enum Problem {
     /// No value starts here.
     Unexpected,
     Described(&'static str),
+    Stopped(Termination),
 }
 
 #[cold]
 pub fn throw(vm: &mut Vm, text: Units, position: usize, problem: Problem) -> Throw {
     let description = match (problem, text.get(position)) {
+        (Problem::Stopped(reason), _) => return vm.terminate(reason),
         (Problem::Described(description), _) => description,
         (_, None) => return error!(vm, SyntaxError, "Unexpected end of JSON input"),
         (_, Some(0x22)) => "Unexpected string in",
