@@ -38,7 +38,11 @@ fn grivet<'a>(flags: &[&'a str]) -> Vec<&'a str> {
 fn difference(expected: &Output, actual: &Output) -> Option<String> {
     let errors = String::from_utf8_lossy(&actual.stderr);
     if !actual.status.success() {
-        return Some(format!("{}\n{}", actual.status, errors.lines().take(8).collect::<Vec<_>>().join("\n")));
+        return Some(format!(
+            "{}\n{}",
+            actual.status,
+            errors.lines().filter(|line| !line.starts_with('[')).take(8).collect::<Vec<_>>().join("\n")
+        ));
     }
     let [expected, actual] = [expected, actual].map(|output| String::from_utf8_lossy(&output.stdout));
     let mut lines = expected.lines().zip(actual.lines().chain(std::iter::repeat("")));
@@ -78,19 +82,16 @@ fn compare(commands: &[Vec<&str>], count: u64) -> Vec<String> {
 #[test]
 fn the_jit_agrees_with_the_interpreter() {
     let command = |(options, gc_stress): (&'static str, bool)| {
-        grivet(&["--jit-stats", "--jit-opt", options, "--gc-stress"][..3 + usize::from(gc_stress)])
+        grivet(&["--jit-log", "--jit-opt", options, "--gc-stress"][..3 + usize::from(gc_stress)])
     };
     let mut commands = MODES.map(command).to_vec();
-    // Counting changes the generated code, so most runs go without.
-    commands.iter_mut().skip(2).for_each(|command| command.retain(|&flag| flag != "--jit-stats"));
-    let logs = compare(&commands, 60);
-    let reached = |key: &str| {
-        let is_positive = |log: &&String| log.split(&format!("\"{key}\": ")).skip(1).any(|rest| !rest.starts_with('0'));
-        logs.iter().filter(is_positive).count()
-    };
-    let (native, fused, vectorized) = (reached("native"), reached("fused"), reached("vectorized"));
+    // Counting bytecodes changes the generated code, so it is a mode of its own.
+    commands.push(grivet(&["--jit-stats", "--jit-opt", "eager"]));
+    let logs = compare(&commands, 40);
+    let reached = |event: &str| logs.iter().filter(|log| log.contains(event)).count();
+    let (native, fused, vectorized) = (reached("[tree "), reached("[fuse "), reached(" vectorized, "));
     println!("of {} programs, {native} ran natively, {fused} were fused and {vectorized} vectorized", logs.len());
-    assert!(2 * native > logs.len());
+    assert!(2 * native > logs.len() && 2 * fused > logs.len());
 }
 
 #[test]
