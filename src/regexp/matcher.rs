@@ -97,7 +97,7 @@ impl Matcher {
 
     /// Finds the first match from `start` on, or at `start` alone if `sticky`. The pattern's own `g` and `y` flags
     /// play no part.
-    #[inline]
+    #[inline(always)]
     pub fn search(
         &mut self,
         regexp: &Regexp,
@@ -114,7 +114,7 @@ impl Matcher {
     }
 
     /// What a group took in the match that the last search found.
-    #[inline]
+    #[inline(always)]
     pub fn group(&self, group: usize) -> Option<Range<usize>> {
         let (start, end) = (self.registers[2 * group], self.registers[2 * group + 1]);
         (end != UNSET).then_some(start as usize..end as usize)

@@ -79,7 +79,7 @@ impl Regexp {
         self.programs.iter().filter_map(OnceCell::get).any(|program| matches!(program.native.get(), Some(Some(_))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn program(&self, wide: bool) -> &Program {
         let compile = || Box::new(compile::compile(&self.tree, self.flags.is_unicode(), wide));
         self.programs[usize::from(wide)].get_or_init(compile)

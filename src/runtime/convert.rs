@@ -156,7 +156,10 @@ impl Value {
 
     #[inline]
     pub fn to_length(self, vm: &mut Vm) -> JsResult<u64> {
-        Ok(self.to_integer(vm)?.clamp(0.0, MAX_SAFE_INTEGER) as u64)
+        match self.as_int() {
+            Some(int) => Ok(int.max(0) as u64),
+            None => Ok(self.to_integer(vm)?.clamp(0.0, MAX_SAFE_INTEGER) as u64),
+        }
     }
 
     /// ToIndex. `what` completes the message "Invalid ...".

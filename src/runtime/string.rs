@@ -153,9 +153,12 @@ impl JsString {
             return self;
         }
         let units = self.units(vm).slice(range.clone());
+        if units.len() <= 1 {
+            return units.get(0).map_or(vm.names.empty, |unit| vm.char_string(unit));
+        }
         let shift = usize::from(self.is_wide());
         if units.len() << shift <= COPY_LIMIT {
-            if let (Units::Latin1(source), 2..) = (self.flat_units(), range.len())
+            if let Units::Latin1(source) = self.flat_units()
                 && let Some(block) = source[range.start..].first_chunk::<COPY_LIMIT>()
             {
                 return JsString::from_block(&mut vm.heap, block, range.len());

@@ -8,11 +8,14 @@ use crate::runtime::{Attrs, Object, Property, Value, Vm};
 impl Search<'_> {
     /// The array that `exec` returns for the latest match.
     pub fn result(&self, vm: &mut Vm) -> Object {
-        let index = self.group(0).map_or(0, |range| range.start);
+        let (matcher, subject) = (self.compiled.matcher.borrow(), self.subject);
+        let index = matcher.group(0).map_or(0, |range| range.start);
         let groups = self.named(vm, |vm, group| self.group_value(vm, group));
         let shape = Shapes::current(vm).result;
-        let slots = [Value::int(index as i32), self.subject.into(), groups];
-        let array = vm.new_array_from_fn(shape, &slots, self.group_count(), |vm, group| self.group_value(vm, group));
+        let slots = [Value::int(index as i32), subject.into(), groups];
+        let array = vm.new_array_from_fn(shape, &slots, self.group_count(), |vm, group| {
+            matcher.group(group).map_or(Value::UNDEFINED, |range| subject.substring(vm, range).into())
+        });
         if self.has(Flags::HAS_INDICES) {
             let indices = self.indices(vm);
             array.add(vm, "indices", Property::data(indices, Attrs::ALL));

@@ -53,12 +53,16 @@ pub fn last_index(vm: &mut Vm, object: Object) -> JsResult<u64> {
     object.get(vm, "lastIndex")?.to_length(vm)
 }
 
-#[inline]
+#[inline(always)]
 pub fn set_last_index(vm: &mut Vm, object: Object, index: u64) -> JsResult<()> {
-    if !has_initial_shape(vm, object) {
-        return object.set(vm, "lastIndex", index);
+    #[inline(never)]
+    fn assign(vm: &mut Vm, object: Object, index: u64) -> JsResult<()> {
+        object.set(vm, "lastIndex", index)
     }
-    object.slot(0).set(index.into());
+    match i32::try_from(index) {
+        Ok(index) if has_initial_shape(vm, object) => object.slot(0).set(Value::int(index)),
+        _ => assign(vm, object, index)?,
+    }
     Ok(())
 }
 
@@ -182,14 +186,14 @@ impl Search<'_> {
         state.input = Some(self.subject);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, vm: &mut Vm, start: usize) -> JsResult<Option<Range<usize>>> {
         let found = self.find_quietly(vm, start, self.has(Flags::STICKY))?;
         Ok(found.inspect(|range| self.publish(vm, range.start)))
     }
 
     /// The match that a plain object's `exec` would find.
-    #[inline]
+    #[inline(always)]
     pub fn step(&self, vm: &mut Vm, object: Object) -> JsResult<Option<Range<usize>>> {
         let index = if self.has(Flags::GLOBAL | Flags::STICKY) { object.slot(0).get().to_length(vm)? } else { 0 };
         self.step_from(vm, object, index)

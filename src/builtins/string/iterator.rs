@@ -1,13 +1,14 @@
 //! Iteration by code points, §22.1.5.
 
 use super::this_string;
-use crate::runtime::{Args, Builtin, Intrinsic, JsResult, JsString, Member, Typed, Value, Vm};
+use crate::runtime::{Args, Builtin, Intrinsic, JsResult, JsString, Member, Object, Typed, Value, Vm};
 use crate::{class, throw, traced};
 
 traced! {
-    struct CodePoints {
-        string: JsString,
-        position: usize,
+    #[derive(Clone, Copy)]
+    pub struct CodePoints {
+        pub string: JsString,
+        pub position: usize,
     }
 }
 
@@ -19,8 +20,18 @@ pub static ITERATOR_PROTOTYPE: Builtin = Builtin::object(&[
 ])
 .inheriting(Some(Intrinsic::IteratorPrototype));
 
+impl CodePoints {
+    /// Whether this is the standard `next` method.
+    pub fn is_next(value: Value) -> bool {
+        let spec = value.as_object().and_then(Object::native_spec);
+        matches!((spec, ITERATOR_PROTOTYPE.members), (Some(spec), [Member::Method(next, _), ..]) if std::ptr::eq(spec, next))
+    }
+}
+
 pub fn iterate(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let string = this_string(vm, args)?;
+    // Traces count on a flat string.
+    string.units(vm);
     Ok(vm.new_instance(Intrinsic::StringIteratorPrototype, CodePoints { string, position: 0 }).into())
 }
 

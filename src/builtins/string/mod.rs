@@ -9,7 +9,7 @@ mod patterns;
 mod replacement;
 mod transform;
 
-pub use iterator::ITERATOR_PROTOTYPE;
+pub use iterator::{CodePoints, ITERATOR_PROTOTYPE};
 pub use output::{Pieces, build};
 pub use patterns::split_limit;
 pub use replacement::{Groups, Reference, Replacement, Splice};

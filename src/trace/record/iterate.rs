@@ -25,7 +25,9 @@ impl Recorder<'_> {
     /// The jump to `done` repeats the instruction on a branch trace, which then writes what the end calls for.
     pub(super) fn record_iterator_next(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (array, position) = (self.get(state), self.get(state.plus(1)));
-        let Some(seen) = position.seen.as_int() else { return self.record_array_step(dst, state) };
+        let Some(seen) = position.seen.as_int() else {
+            return self.record_array_step(dst, state).or_else(|| self.record_string_step(dst, state));
+        };
         let seen = usize::try_from(seen).ok()?;
         let object = array.seen.as_object()?;
         let index = self.int_operand(position);

@@ -1,14 +1,16 @@
-//! Bound functions, hosted methods, array iterators and the spreading of records.
+//! Bound functions, hosted methods, array and string iterators, and the spreading of records.
 
 use std::mem::offset_of;
 
 use super::calls::Call;
 use super::{Operand, Recorder};
+use crate::builtins::string::CodePoints;
 use crate::builtins::{ArrayIterator, IterationKind, hosted};
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
 use crate::runtime::{Attrs, Bound, CellKind, ElementsKind, List, Object, Shape};
 use crate::trace::layout::CURSOR;
+use crate::unicode::is_lead_surrogate;
 
 /// More bound arguments, or properties to spread, go through the runtime.
 const MAX_BOUND: usize = 8;
@@ -80,6 +82,34 @@ impl Recorder<'_> {
             IterationKind::Entries => self.allocate_array(ElementsKind::ANY, &[key, element]),
         };
         self.set(dst, value);
+        Some(())
+    }
+
+    /// A step of a string's iterator that gives one code unit.
+    pub(super) fn record_string_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
+        let (iterator, next) = (self.get(state), self.get(state.plus(1)));
+        let object = iterator.seen.as_object()?;
+        let CodePoints { string, position } = *object.data(self.vm)?;
+        let is_single = !is_lead_surrogate(string.units(self.vm).get(position)?.into());
+        (is_single && CodePoints::is_next(next.seen)).then_some(())?;
+
+        self.pin(next, "another `next`");
+        self.guard_shape(iterator, object);
+        let val = self.load_payload(Mem::I64, Alias::IMMUTABLE, iterator, offset_of!(CodePoints, string));
+        let val = self.note_kind(val, CellKind::String);
+        // The position in a string fits the lower half of the field.
+        let index = self.load_payload(Mem::I32, CURSOR, iterator, offset_of!(CodePoints, position));
+        let boxed = Operand { val: self.b.boxed(Kind::Int32, index), seen: position.into() };
+        let unit = self.code_unit(Operand { val, seen: string.into() }, boxed)??;
+        if string.is_wide() {
+            let block = self.b.binary_imm(Op::And, unit, 0xFC00);
+            self.guard_imm(Cond::Ne, block, 0xD800, "a surrogate pair");
+        }
+        let following = self.b.binary_imm(Op::Add, index, 1);
+        let field = Object::PAYLOAD_OFFSET + offset_of!(CodePoints, position) as i32;
+        self.b.store(Mem::I32, CURSOR, iterator.val, field, following);
+        let character = self.char_string(unit);
+        self.set(dst, character);
         Some(())
     }
 
