@@ -309,3 +309,12 @@ fn perf_gets_a_map_of_the_traces() {
     assert!(std::fs::read_to_string(&path).unwrap().contains(" tree1:f:"));
     std::fs::remove_file(path).unwrap();
 }
+
+#[test]
+fn each_callback_of_a_shared_method_is_inlined() {
+    let calls: String = (0..6).map(|step| format!("numbers.forEach(n => {{ sum += n & {step} }});")).collect();
+    let script = format!("var sum = 0, numbers = new Array(20000).fill(7); {calls} print(sum);");
+    let run = traced("", &script, "300000");
+    run.assert_native();
+    assert_eq!(run.errors.matches("; trunk of tree").count(), 6, "{}", run.errors);
+}

@@ -1,7 +1,7 @@
 //! Properties whose names are computed. Objects with shared shapes use the cache that all sites share; a dictionary
 //! is a hash table already.
 
-use super::{Access, Attrs, CacheEntry, CellKind, JsResult, Object, Property, PropertyKey, Value, Vm};
+use super::{Access, Attrs, CacheEntry, CellKind, Found, JsResult, Object, Property, PropertyKey, Value, Vm};
 use crate::heap::Gc;
 
 /// An object that gets more properties than this by computed names is taken for a table, and so is one that leaves
@@ -10,23 +10,24 @@ const RECORD_SIZE: u32 = 32;
 const RECORD_VARIANTS: usize = 16;
 
 impl Object {
-    /// The value of an own data property, if finding it takes one look at the shape.
-    #[inline(always)]
-    fn own_data(self, key: PropertyKey) -> Option<Value> {
-        let slot = self.shape().find(key).filter(|slot| !slot.attrs.has(Attrs::ACCESSOR | Attrs::LAZY))?;
-        Some(self.slot(slot.index).get())
-    }
-
     #[inline(always)]
     fn is_cacheable(self, key: PropertyKey) -> bool {
         self.kind() == CellKind::Object && key.as_index().is_none() && !self.shape().is_dictionary
     }
 
-    /// `object[key]`.
+    /// `object[key]`, where the shared cache has no answer.
     #[inline]
     pub fn get_keyed(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Value> {
-        let own = (self.kind() < CellKind::TypedArray && key.as_index().is_none()).then(|| self.own_data(key));
-        own.flatten().map_or_else(|| self.get(vm, key), Ok)
+        let slot = (self.kind() < CellKind::TypedArray && key.as_index().is_none()).then(|| self.shape().find(key));
+        let Some(slot) = slot.flatten().filter(|slot| !slot.attrs.has(Attrs::ACCESSOR | Attrs::LAZY)) else {
+            return self.get(vm, key);
+        };
+        if !self.shape().is_dictionary
+            && let Some(entry) = vm.entry_for(self.into(), Found::Own(slot))
+        {
+            vm.shared_cache.insert(key.bits(), entry);
+        }
+        Ok(self.slot(slot.index).get())
     }
 
     /// `object[key] = value`.

@@ -40,6 +40,7 @@ impl Object {
         let mut table = shape.table.borrow_mut();
         let table = table.get_or_insert_default();
         let result = edit(table);
+        shape.enumerable.set(None);
         shape.count.set(table.entries.len() as u32);
         result
     }

@@ -204,7 +204,14 @@ impl Vm {
     }
 
     /// `object[key]`.
+    #[inline]
     pub fn get_element(&mut self, object: Value, key: Value) -> JsResult<Value> {
+        let known = key.as_string().and_then(|name| self.shared_slot(object, name.known_key()?.bits()));
+        known.map_or_else(|| self.get_uncached_element(object, key), |(_, place)| Ok(place.get()))
+    }
+
+    #[inline(never)]
+    fn get_uncached_element(&mut self, object: Value, key: Value) -> JsResult<Value> {
         if object.is_nullish() && key.is_object() {
             throw!(self, TypeError, "Cannot read properties of {}", object.describe(self));
         }

@@ -63,6 +63,8 @@ pub struct Shape {
     pub is_extensible: bool,
     /// Whether a cache or a trace relies on this dictionary's identity.
     pub(super) is_cached: Cell<bool>,
+    /// What [`Shape::has_enumerable`] found, until the dictionary is edited.
+    pub(super) enumerable: Cell<Option<bool>>,
     /// The most slots that an object which started with this shape is known to have needed.
     pub slots_wanted: Cell<u8>,
 }
@@ -108,6 +110,7 @@ impl Shape {
             is_dictionary: false,
             is_extensible: true,
             is_cached: false.into(),
+            enumerable: None.into(),
             slots_wanted: 0.into(),
         };
         adjust(&mut shape);
@@ -184,7 +187,15 @@ impl Shape {
         entries.filter_map(|(entry, index)| Some((entry.key?, Slot { index, attrs: entry.attrs })))
     }
 
+    #[inline]
     pub fn has_enumerable(&self) -> bool {
+        let found = self.enumerable.get().unwrap_or_else(|| self.search_enumerable());
+        self.enumerable.set(Some(found));
+        found
+    }
+
+    #[inline(never)]
+    fn search_enumerable(&self) -> bool {
         let is_enumerable = |key: PropertyKey, attrs: Attrs| attrs.has(Attrs::ENUMERABLE) && key.as_symbol().is_none();
         match &*self.table.borrow() {
             Some(table) => {

@@ -14,6 +14,16 @@ traced! {
     }
 }
 
+/// Most separators and many elements are too short to be worth a call to copy them.
+#[inline(always)]
+fn append(text: &mut Text, units: Units) {
+    match units {
+        Units::Latin1([]) => {}
+        Units::Latin1(&[unit]) => text.push(unit.into()),
+        _ => text.push_units(units),
+    }
+}
+
 /// The elements are converted by `toLocaleString` with the `locale` arguments, if there are such.
 fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale: Option<&[Value]>) -> JsResult<Value> {
     let joining = &mut vm.state::<Joining>().arrays;
@@ -24,15 +34,15 @@ fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale:
     let mut text = Text::with_capacity(4 * object.element_storage().len() + 32);
     let result = (0..length).try_for_each(|index| {
         if index > 0 {
-            text.push_units(separator);
+            append(&mut text, separator);
         }
-        let element = object.get(vm, index)?;
+        let element = object.dense_element(index as usize).map_or_else(|| object.get(vm, index), Ok)?;
         match (locale, element.as_int()) {
             _ if element.is_nullish() => {}
             (None, Some(int)) => {
                 text.push_units(Units::Latin1(number::format_int(int, &mut number::Buffer::default()).as_bytes()));
             }
-            (None, None) => text.push_units(element.to_string(vm)?.units(vm)),
+            (None, None) => append(&mut text, element.to_string(vm)?.units(vm)),
             (Some(arguments), _) => {
                 // Without Intl, the standard lets a script's own method see no arguments.
                 let method = element.get(vm, "toLocaleString")?;

@@ -28,3 +28,20 @@ for (let round = 0; round < 100; round++) {
 }
 show(table);
 show(Object.groupBy([1, 2, 3, 4], (value) => (value % 2 ? "odd" : "even")));
+
+// for-in notices a prototype that gains or loses something enumerable, and computed reads a changed property.
+const parent = Object.create(null);
+const child = Object.assign(Object.create(parent), { own: 1 });
+const edits = [
+  () => Object.defineProperty(parent, "late", { value: 2, configurable: true }),
+  () => Object.defineProperty(parent, "late", { enumerable: true }),
+  () => delete parent.late,
+  () => Object.defineProperty(child, "own", { get: () => 3 }),
+  () => (parent.last = 4),
+];
+for (const edit of edits) {
+  edit();
+  const seen = [];
+  for (const key in child) seen.push(key, child[key], child[key]);
+  show(seen);
+}
