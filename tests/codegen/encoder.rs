@@ -296,6 +296,48 @@ fn vector_instructions() {
     l.check("vector");
 }
 
+/// Each letter of a form is an operand: `r` the register, `l` the left one and `m` the register or memory; in capitals
+/// if it has 128 bits. `i` is an immediate, and `k` a mask register.
+#[test]
+fn packed_instructions() {
+    use Packed::*;
+    let mut l = Listing::new();
+    for &op in Packed::ALL {
+        let form = match op {
+            Load | Sqrtpd | Ptest => "rm",
+            Store => "mr",
+            StoreQword | StoreDword => "MR",
+            Extracti128 => "Mri",
+            Pbroadcastd | Pbroadcastq | Cvtps2pd | Cvtdq2pd => "rM",
+            Pmovsxbd | Pmovzxbd | Pmovsxwd | Pmovzxwd | Pmovsxdq | Pmovzxdq => "rM",
+            Cvtpd2ps | Cvttpd2dq => "Rm",
+            Roundpd | Pshufd => "rmi",
+            Cmppd | Pblendd => "rlmi",
+            Blendvps => "rlmk",
+            _ => "rlm",
+        };
+        let width = if form == "MR" { Encoding::Avx128 } else { Encoding::Avx256 };
+        let operands = l.operands(Xmm::ALL).into_iter().filter(|operand| form != "MR" || matches!(operand, Rm::Mem(_)));
+        for (reg, operand) in operands.flat_map(|operand| Xmm::ALL.map(|reg| (reg, operand))) {
+            let left = Xmm::ALL[15 - reg as usize];
+            let text = |letter: char| {
+                let width = if letter.is_uppercase() { Encoding::Avx128 } else { width };
+                match letter.to_ascii_lowercase() {
+                    'r' => xmm(reg, width),
+                    'l' => xmm(left, width),
+                    'm' => xmm_rm(operand, width),
+                    'k' => xmm(Xmm::X9, width),
+                    _ => "0x90".into(),
+                }
+            };
+            let (left, imm) = (form.contains('l').then_some(left), form.ends_with(['i', 'k']).then_some(0x90));
+            let texts: Vec<String> = form.chars().map(text).collect();
+            case!(l.packed(width, op, reg, left, operand, imm), "{} {}", op.mnemonic(), texts.join(","));
+        }
+    }
+    l.check("packed");
+}
+
 #[test]
 fn jumps_are_short_exactly_when_they_can_be() {
     let mut l = Listing::new();

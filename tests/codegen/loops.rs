@@ -14,12 +14,13 @@ const ELEMENTS_START: usize = 16;
 const MAX_LENGTH: usize = 70;
 
 pub fn fill_arrays(random: &mut Random, input: &mut Memory) {
-    let style = random.below(6);
+    let style = random.below(7);
     input.frame.fill_with(|| match style {
         _ if random.one_in(150) => random.word(),
         0 => random.float().to_bits(),
         1 => BOXING.boxed(Kind::Int32, random.small()),
         2 => BOXING.boxed(Kind::Double, random.float().to_bits()),
+        4 => BOXING.boxed(Kind::Bool, random.bits() & 1),
         3 => random.bits() & 0x0000_0fff_0000_0fff,
         _ => random.bits(),
     });
@@ -75,6 +76,10 @@ pub fn over_arrays(random: &mut Random) -> Graph {
         g.leave_unless(test, state[0], end);
     }
     g.element(0, state[0]);
+    if g.random.one_in(6) {
+        let cond = g.condition(0);
+        g.choice(cond, Arrays::checked_store, state[0]);
+    }
     for _ in 0..g.random.pick(&[0, 1, 1, 1, 2]) {
         g.store();
     }
@@ -137,7 +142,7 @@ impl Arrays<'_> {
         if mem != Mem::I64 {
             return value;
         }
-        let kind = self.random.pick(&[Kind::Int32, Kind::Double, Kind::Number]);
+        let kind = self.random.pick(&[Kind::Int32, Kind::Double, Kind::Number, Kind::Bool]);
         let has_kind = self.b.is(kind, value);
         self.b.guard(has_kind, true, self.exit);
         // Arbitrary bytes may be a box that no boxing makes, and that boxing its contents would not give back.
@@ -232,6 +237,17 @@ impl Arrays<'_> {
             value = self.b.boxed(if is_float { Kind::Double } else { Kind::Int32 }, value);
         }
         self.b.store_element(mem, ELEMENTS, base, index, 0, value);
+    }
+
+    /// A store after invariant checks of every length.
+    fn checked_store(&mut self) -> Val {
+        for array in 0..ARRAYS as i32 {
+            let length = self.b.load(Mem::I32, FIELDS, Val::FRAME, 40 + 16 * array);
+            let is_long = self.b.binary_imm(Op::Cmp(Cond::Gt), length, 5);
+            self.b.guard(is_long, true, self.exit);
+        }
+        self.store();
+        self.invariants[0]
     }
 
     fn accumulate(&mut self, total: Val) -> Val {

@@ -67,6 +67,20 @@ fn peeling_leaves_a_loop_only_what_changes() {
 }
 
 #[test]
+fn peeling_waits_for_the_arm_that_has_the_invariant_work() {
+    let input = "b0(p: i64, start: i32): | jump head(start)
+        head(i: i32): join | odd = and i, 1 | branch odd, work, skip
+        work: | cell = is.cell p | guard.true cell -> e #0() | shape = load.i32 @3 [p] | same = cmp.eq shape, 7
+          guard.true same -> e | q = load.i64 @2 [p + 8] | store.i32 @4 i, [q] | jump meet
+        skip: | jump meet
+        meet: join | next = add i, 1 | jump head(next)";
+    let (output, _) = optimized(input, &[Pass::Forward, Pass::Peel]);
+    let counts = ["is.cell", "load.i32", "load.i64", "store.i32"].map(|name| output.matches(name).count());
+    assert_eq!(counts, [1, 1, 1, 2], "{output}");
+    assert_eq!(output.split_once("store.i32").unwrap().1.matches("guard").count(), 0, "{output}");
+}
+
+#[test]
 fn an_object_that_goes_round_a_loop_is_built_only_for_an_exit() {
     assert_gives(
         &[Pass::Parameters, Pass::Peel, Pass::Sink],
@@ -161,8 +175,9 @@ fn loops_are_vectorized_or_say_why_not() {
         for (body, lanes) in cases {
             assert_eq!(optimized(&counted(body), Pass::ALL).1.loops[0].lanes, lanes, "{body}");
         }
-        assert_gives(&[Pass::Parameters, Pass::Vectorize], &counted(scaled), "v36 = vector.4 v19, v34, v2, v35, v3 | ; b0(v0: i32): | ;   v1 = input | ;   v2 = load.f64 @4 [v1 + v0 * 8]
-             ;   v3 = input | ;   v4 = bitstof v3 | ;   v5 = fmul v4, v2 | ;   v6 = input
-             ;   store.f64 @4 v5, [v6 + v0 * 8]");
+        let kernel = "v42 = vector.4 v19, v40, v3, v2, v41 | ; b0(v0: i32): | ;   v1 = input | ;   v2 = input
+            ;   v3 = load.f64 @4 [v2 + v0 * 8] | ;   v4 = input | ;   v5 = bitstof v4 | ;   v6 = fmul v5, v3
+            ;   store.f64 @4 v6, [v1 + v0 * 8]";
+        assert_gives(&[Pass::Parameters, Pass::Vectorize], &counted(scaled), kernel);
     }
 }

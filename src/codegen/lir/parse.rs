@@ -1,4 +1,5 @@
-//! Reads the text that the [printer](super::Printer) writes, so that tests can be text in, text out.
+//! Reads the text that the [printer](super::Printer) writes, so that tests can be text in, text out. It does not
+//! read `vector`, whose body is printed as a comment.
 
 use std::collections::HashMap;
 use std::fmt::Debug;

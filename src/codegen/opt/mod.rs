@@ -15,6 +15,7 @@ mod joins;
 mod kernel;
 mod memory;
 mod params;
+mod peel;
 mod reduction;
 mod schedule;
 mod select;
@@ -87,7 +88,7 @@ fn run(
     let (next, has_work) = match stage {
         Stage::Peel => {
             let loops = source.loops.iter().filter(|_| passes.has(Pass::Peel));
-            plan.treatments = loops.map(|cycle| Treatment::for_peeling(source, cycle)).collect();
+            plan.treatments = loops.map(|cycle| peel::treatment(source, cycle)).collect();
             (Stage::Sink, true)
         }
         Stage::Sink => {

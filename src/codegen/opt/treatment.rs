@@ -1,9 +1,5 @@
 //! The ways in which a loop is copied.
 //!
-//! Nothing can be hoisted past a guard, since the guard may be what makes it safe. *Peeling* gets the same effect
-//! without moving anything: the first iteration is copied before the loop, and what is invariant in the loop is then a
-//! common subexpression.
-//!
 //! *Splitting* puts a second loop at the top of a counted one. It runs while the index is within bounds that are
 //! computed beforehand, and lacks the tests that those bounds prove. Every other iteration, the last one included, goes
 //! through the original body, so no speculation can fail. A vector loop takes the same place.
@@ -20,12 +16,8 @@ use super::params::Facts;
 use super::source::{Loop, Source};
 use super::vectorize::VectorLoop;
 use super::{LoopReport, Pass, Passes};
-use crate::codegen::lir::{Builder, Op, Range, Val};
+use crate::codegen::lir::{Block, Builder, Op, Range, Val};
 
-/// The largest loops that are peeled, in instructions: an innermost one; and one with inner loops, or with calls that
-/// leave nothing in registers.
-const MAX_PEELED: usize = 1200;
-const MAX_PEELED_OTHER: usize = 150;
 /// The largest loop that is split, and the most instructions that it may have for each test that is saved.
 const MAX_SPLIT: usize = 300;
 const SIZE_PER_SAVED_TEST: usize = 24;
@@ -35,25 +27,14 @@ const UNROLL_FACTOR: i64 = 4;
 
 pub enum Treatment {
     Plain,
-    Peel,
+    Peel { key: Option<Block> },
     Split { counted: Counted, copies: i64 },
     Vectorize(Box<VectorLoop>),
 }
 
 impl Treatment {
     pub fn repeats_body(&self) -> bool {
-        matches!(self, Treatment::Peel | Treatment::Split { .. })
-    }
-
-    pub fn for_peeling(source: &Source, cycle: &Loop) -> Treatment {
-        let size = source.insts(&cycle.blocks).count();
-        let is_simple = || cycle.is_innermost && !LoopEffects::new(source, cycle).often_does_anything;
-        let is_worthwhile = size <= MAX_PEELED_OTHER || (size <= MAX_PEELED && is_simple());
-        if source.is_structured && is_worthwhile && !source.is_cold(cycle.header) {
-            Treatment::Peel
-        } else {
-            Treatment::Plain
-        }
+        matches!(self, Treatment::Peel { .. } | Treatment::Split { .. })
     }
 
     /// For an innermost loop. The builder is used for kernels.
@@ -105,15 +86,15 @@ impl<'a> Copier<'a> {
         if !self.enter(header, entries) {
             return;
         }
-        if let Treatment::Peel = treatment {
-            let edges = self.copy_iteration(cycle);
+        let effects = LoopEffects::new(self.source, cycle);
+        if let Treatment::Peel { key } = *treatment {
+            let edges = self.peel(cycle, &effects, key);
             if !self.enter(header, edges) {
                 return;
             }
         }
-        let effects = LoopEffects::new(self.source, cycle);
         let open = match treatment {
-            Treatment::Plain | Treatment::Peel => self.open_loop(cycle, &effects),
+            Treatment::Plain | Treatment::Peel { .. } => self.open_loop(cycle, &effects),
             Treatment::Split { counted, copies } => {
                 let bounds = self.bounds(counted);
                 let bounds = self.shortened(counted, bounds, copies - 1);
@@ -132,16 +113,16 @@ impl<'a> Copier<'a> {
             }
         };
         if self.b.current_block().is_some() {
-            for edge in self.copy_iteration(cycle) {
+            for edge in self.copy_iteration(cycle, &cycle.blocks) {
                 let row = self.resume(edge);
                 self.close_loop(&open, &row);
             }
         }
     }
 
-    /// Copies a loop's blocks once, from its entered header, and gives the back edges.
-    fn copy_iteration(&mut self, cycle: &Loop) -> Vec<Edge> {
-        self.copy_region(&cycle.blocks, Some(cycle));
+    /// Copies blocks of a loop, of which the first has been entered, and gives the back edges.
+    pub fn copy_iteration(&mut self, cycle: &Loop, blocks: &[Block]) -> Vec<Edge> {
+        self.copy_region(blocks, Some(cycle));
         std::mem::take(&mut self.waiting[cycle.header.index()])
     }
 
@@ -161,11 +142,11 @@ impl<'a> Copier<'a> {
             self.b.assume_range(first, Range::new(0, Range::I32.hi));
         }
         self.proven = &counted.proven;
-        let mut edges = self.copy_iteration(cycle);
+        let mut edges = self.copy_iteration(cycle, &cycle.blocks);
         for done in 1..copies {
             if self.enter(cycle.header, edges) {
                 self.count_from(first, counted, done);
-                edges = self.copy_iteration(cycle);
+                edges = self.copy_iteration(cycle, &cycle.blocks);
             } else {
                 edges = Vec::new();
             }

@@ -14,6 +14,9 @@ use crate::codegen::vector::translate;
 
 /// Each needs a general register.
 const MAX_ARRAYS: usize = 8;
+const VECTOR_BYTES: i64 = 32;
+/// How many trips it takes to repay the scalar iterations that align them.
+const MIN_ALIGNED_TRIPS: i64 = 32;
 
 /// A kernel, and what must be checked before it runs.
 struct Variant {
@@ -66,6 +69,9 @@ impl VectorLoop {
             return Err("it does not count up by one");
         }
         let (mut path, latch) = hot_path(source, cycle)?;
+        if path.iter().any(|&val| matches!(graph.op(val), Op::Call(_) | Op::CallTrace(_) | Op::Tick(_))) {
+            return Err("it calls a function, or has an inner loop");
+        }
         let mut final_stores = Vec::new();
         for &val in &path {
             match (graph.op(val), graph.args(val)) {
@@ -85,7 +91,6 @@ impl VectorLoop {
                 (Op::Store(access), _) if access.alias == Alias::VOLATILE => return Err("it has a volatile store"),
                 (Op::Alloc(_), _) => return Err("it allocates"),
                 (Op::Barrier, _) => return Err("it stores values that may be objects"),
-                (Op::Call(_) | Op::CallTrace(_) | Op::Tick(_), _) => return Err("it calls a function"),
                 _ => {}
             }
         }
@@ -180,6 +185,9 @@ impl Copier<'_> {
         let spare = self.b.binary(Op::Sub, last, start);
         let count = self.b.binary_imm(Op::Add, spare, lanes);
         let mut inputs = prepared.inputs.clone();
+        if let Some(is_ready) = self.alignment_test(vector, &inputs, start, count) {
+            onward.push(self.fork(is_ready, header));
+        }
         let mut tests = self.overlap_tests(vector, &inputs, start, count);
         for (slot, input) in inputs.iter_mut().zip(&vector.inputs) {
             if let Input::Uniform(load) = *input {
@@ -217,6 +225,18 @@ impl Copier<'_> {
             let bytes = self.b.binary_imm(Op::Shl, index, stream.access.scale.trailing_zeros().into());
             self.b.binary(Op::Add, first, bytes)
         })
+    }
+
+    /// A long run starts where its stores are aligned, so that none of them straddles two cache lines.
+    fn alignment_test(&mut self, vector: &VectorLoop, inputs: &[Val], start: Val, count: Val) -> Option<Val> {
+        let fills_vector =
+            |stream: &&Stream| i64::from(stream.access.scale) * i64::from(vector.lanes()) == VECTOR_BYTES;
+        let store = vector.streams.iter().filter(fills_vector).find(|stream| stream.is_store)?;
+        let [first, _] = self.extent(store, inputs, [start, count]);
+        let excess = self.b.binary_imm(Op::And, first, VECTOR_BYTES - i64::from(store.access.scale));
+        let is_aligned = self.b.binary_imm(Op::Cmp(Cond::Eq), excess, 0);
+        let is_short = self.b.binary_imm(Op::Cmp(Cond::Lt), count, MIN_ALIGNED_TRIPS * i64::from(vector.lanes()));
+        Some(self.b.binary(Op::Or, is_aligned, is_short))
     }
 
     fn are_disjoint(&mut self, a: [Val; 2], b: [Val; 2]) -> Val {

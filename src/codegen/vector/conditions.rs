@@ -122,6 +122,10 @@ impl Selector<'_> {
                     (self.binary(Pcmpeqq, Avx256, top, tag), self.binary(Pcmpeqq, Avx256, top, splat64(0)));
                 Mask::new(self.binary(Por, Avx256, all, none), true).negated()
             }
+            Kind::Bool => {
+                let rest = self.binary(Pand, Avx256, value, splat64(!1));
+                self.compare(Cond::Eq, true, rest, splat64(self.boxing.false_value))
+            }
             _ => return Err("it works on values that are not numbers"),
         })
     }

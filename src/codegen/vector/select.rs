@@ -351,6 +351,10 @@ impl Selector<'_> {
                 let sum = self.binary(Addpd, Avx256, whole, splat64((3.0 * 2f64.powi(51)).to_bits()));
                 self.narrowed(sum)
             }
+            Op::Unbox(Kind::Bool) => {
+                let low = self.narrowed(a);
+                self.binary(Pand, width, low, splat32(1))
+            }
             Op::Unbox(Kind::Double) => self.binary(Paddq, width, a, tag),
             Op::Box(Kind::Double) => self.binary(Psubq, width, a, tag),
             Op::Box(kind @ (Kind::Int32 | Kind::Bool)) => {
