@@ -84,7 +84,9 @@ fn parse_file(vm: &mut Vm, path: &str) -> JsResult<(Rc<Source>, Parsed)> {
     if path.ends_with(".node") {
         crate::throw!(vm, Error, "Cannot load {path}: native add-ons are not supported");
     }
-    let format = declared_format(vm, path.as_ref())?;
+    // That suite's modules are modules whether or not they import or export anything.
+    let format =
+        declared_format(vm, path.as_ref())?.or(vm.state::<super::Settings>().test262.then_some(Format::Module));
     let source =
         read_source(vm, path.as_ref()).map_err(|error| crate::error!(vm, Error, "Cannot read '{path}': {error}"))?;
     parse(vm, &source, format, Format::CommonJs, false).map(|parsed| (source, parsed))
