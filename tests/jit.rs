@@ -122,7 +122,7 @@ fn type_unstable_iterations_link_to_each_other_natively() {
     let script = "
         function f(x, y) { for (var i = 0, s = 0; i < 9000; i++) { s += x | 0; var t = x; x = y; y = t } return s }
         print(f(true, 3))";
-    let run = traced("", script, "18000");
+    let run = traced("hot-exit=4", script, "18000");
     run.assert_says("is type-unstable, and links to its peers");
     assert!(run.statistic("exits") < 30);
     run.assert_native();
@@ -278,7 +278,7 @@ fn code_is_mapped_only_with_the_jit_and_never_writable() {
 fn a_run_that_fails_still_leaves_a_dump_with_its_source() {
     let stem = format!("{}/dump-{}", env!("CARGO_TARGET_TMPDIR"), std::process::id());
     let (script, dump) = (format!("{stem}.js"), format!("{stem}.elf"));
-    let text = "function square(x) {\n  return x * x;\n}\nvar o = { 'a>\\n\\0b'() {\n  for (var i = 0; i < 99; i++) square(i);\n} };\n";
+    let text = "function square(x) {\n  return x * x;\n}\nvar o = { 'a>\\n\\0b'() {\n  for (var i = 0; i < 999; i++) square(i);\n} };\n";
     for (ending, code) in [("throw 1", 1), ("for (;;);", 124)] {
         std::fs::write(&script, format!("{text}Object.values(o)[0]();\n{ending}")).unwrap();
         let run = Command::new(GRIVET).args(["--timeout", "2s", "--jit-dump", &dump, "--script", &script]).output();
@@ -301,7 +301,7 @@ fn the_trees_are_drawn_with_their_exit_counts() {
 #[test]
 fn perf_gets_a_map_of_the_traces() {
     let mut child = Command::new(GRIVET)
-        .args(["--perf-map", "-e", "function f() { for (var i = 0; i < 99; i++); } f()"])
+        .args(["--perf-map", "-e", "function f() { for (var i = 0; i < 999; i++); } f()"])
         .spawn()
         .unwrap();
     assert!(child.wait().unwrap().success());
