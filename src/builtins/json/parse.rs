@@ -106,7 +106,10 @@ impl<U: Unit> Parser<'_, U> {
     #[inline(always)]
     fn skip(&mut self, byte: u8) -> bool {
         let found = self.peek() == byte;
-        self.position += usize::from(found);
+        // Not `+= usize::from(found)`: once this is inlined, rustc 1.95 drops the comparison from under that use.
+        if found {
+            self.position += 1;
+        }
         found
     }
 
