@@ -17,7 +17,7 @@ impl Vm {
             .map(|address| unsafe { crate::heap::read_word(address) })
     }
 
-    /// Collects now,, which makes the caller a safepoint.
+    /// Collects now, which makes the caller a safepoint.
     #[inline(never)]
     pub fn collect(&mut self, major: bool) {
         assert_ne!(self.native_base, 0, "a collection outside Vm::enter");
@@ -48,6 +48,10 @@ impl Vm {
         self.states.iter().for_each(|state| state.1.trace(tracer));
         drain(tracer);
         if major {
+            if let Some(monitor) = self.monitor {
+                // SAFETY: the data is this monitor's.
+                unsafe { (monitor.trace_trees)(monitor.data, tracer) };
+            }
             process_weak(tracer);
             self.atoms.sweep(tracer, self.names.empty);
             self.root_shapes.retain(|_, shape| tracer.is_marked(shape.raw()));

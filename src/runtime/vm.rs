@@ -77,6 +77,8 @@ pub struct Monitor {
     pub hot_function: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub hot_resume: fn(&mut Vm, Frame, *const Instr) -> Flow,
     pub invalidate: fn(&mut Vm, u32, Assumption),
+    /// Marks what the JIT refers to, in a major collection that has marked all else. It is given `data`.
+    pub trace_trees: unsafe fn(*mut (), &mut crate::heap::Tracer),
     /// What the counters start at.
     pub loop_threshold: u32,
     pub function_threshold: u32,

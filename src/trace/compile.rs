@@ -11,8 +11,6 @@ use crate::codegen::lir::{Builder, Graph, Val};
 use crate::codegen::{Entry, Error, ExitId, UnitId, opt};
 use crate::runtime::{FastMap, Vm};
 
-const MAX_IDLE_ANCHORS: usize = 256;
-
 /// What the exit handler must know of a compiled graph.
 pub struct Unit {
     pub tree: Rc<Tree>,
@@ -185,11 +183,6 @@ impl Jit {
                 self.backend.borrow_mut().free(unit);
                 self.units.borrow_mut()[unit.0 as usize] = None;
             }
-        }
-        // Only trees refer to anchors, which would otherwise keep all code that was ever hot alive.
-        if self.trees.borrow().len() == self.dead_trees.borrow().len() && self.anchors.borrow().len() > MAX_IDLE_ANCHORS
-        {
-            self.anchors.borrow_mut().retain(|_, anchor| Rc::strong_count(anchor) > 1);
         }
     }
 }

@@ -28,7 +28,6 @@ use tree::{Anchor, Tree};
 use crate::codegen::Backend;
 use crate::codegen::journal::SourceLine;
 use crate::codegen::lir::Builder;
-use crate::heap::{Trace, Tracer};
 use crate::runtime::{FastMap, Monitor, Vm};
 
 /// All of a VM's JIT. Recording and native code run scripts, which come back here, so no borrow is held across them.
@@ -81,18 +80,11 @@ impl Jit {
     }
 }
 
+/// Keeps the JIT alive. Its roots are traced by `monitor::trace_trees`.
 #[derive(Default)]
 struct Owner(Option<Rc<Jit>>);
 
-/// Whatever the JIT refers to is tenured when it does, so a minor collection need not look.
-impl Trace for Owner {
-    fn trace(&self, tracer: &mut Tracer) {
-        if let Some(jit) = self.0.as_ref().filter(|_| tracer.is_major()) {
-            jit.anchors.borrow().values().for_each(|anchor| anchor.code.trace(tracer));
-            jit.trees.borrow().values().for_each(|tree| tree.roots.trace(tracer));
-        }
-    }
-}
+crate::untraced!(Owner);
 
 /// Gives a VM that has run nothing yet a JIT, if its configuration allows one.
 pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
@@ -121,6 +113,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         hot_function: monitor::hot_function,
         hot_resume: monitor::hot_resume,
         invalidate: monitor::invalidate,
+        trace_trees: monitor::trace_trees,
         loop_threshold: jit.options.hot_loop - 1,
         function_threshold: jit.options.hot_call - 1,
         data: Rc::as_ptr(&jit).cast_mut().cast(),

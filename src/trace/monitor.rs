@@ -8,6 +8,7 @@ use super::record::{Failure, Recorder};
 use super::report::{Phase, add};
 use super::tree::{Anchor, ExitKind, Tree};
 use crate::bytecode::{Op, Reg};
+use crate::heap::{Trace, Tracer};
 use crate::interpreter;
 use crate::runtime::{Assumption, Flow, Frame, Instr, Link, Value, Vm};
 
@@ -64,6 +65,21 @@ pub fn invalidate(vm: &mut Vm, id: u32, broken: Assumption) {
         jit.kill(&tree);
         tree.anchor.wait(jit.back_off(tree.anchor.invalidations.get() - 1));
     }
+}
+
+/// Kills the trees of code that no script can reach, so that the next major collection frees that too. Whatever the
+/// JIT refers to is tenured when it does, so a minor collection need not look.
+///
+/// # Safety
+/// `jit` must be the monitor's data.
+pub unsafe fn trace_trees(jit: *mut (), tracer: &mut Tracer) {
+    // SAFETY: as the caller promised.
+    let jit: &Jit = unsafe { &*jit.cast() };
+    let is_reachable = |anchor: &Anchor| tracer.is_marked(anchor.code.raw());
+    jit.trees.borrow().values().filter(|tree| !is_reachable(&tree.anchor)).for_each(|tree| jit.kill(tree));
+    jit.anchors.borrow_mut().retain(|_, anchor| is_reachable(anchor) || Rc::strong_count(anchor) > 1);
+    jit.anchors.borrow().values().for_each(|anchor| anchor.code.trace(tracer));
+    jit.trees.borrow().values().for_each(|tree| tree.roots.trace(tracer));
 }
 
 /// Traces leave the last part of the native stack to the interpreter, whose calls need none of it, so that how deep a

@@ -39,6 +39,7 @@ use crate::runtime::{Flow, Frame, Instr, Value, Vm};
 const MAX_RETRIES: u8 = 4;
 /// A trace takes as much memory as this many instructions, besides its own.
 const TRACE_OVERHEAD: usize = 48;
+const INSTRUCTION_BYTES: usize = 64;
 
 pub enum Failure {
     /// An iteration that ends the loop makes a poor trunk.
@@ -207,6 +208,7 @@ impl<'a> Recorder<'a> {
                 drafts.pop().expect("the first draft ends the loop");
             self.tree.size.update(|size| size + graph.inst_count());
             self.jit.kept.update(|kept| kept + graph.inst_count() + TRACE_OVERHEAD);
+            self.vm.heap.charge(INSTRUCTION_BYTES * (graph.inst_count() + TRACE_OVERHEAD));
             let calls = graph.vals().iter().filter(|&val| graph.op(val).does_anything()).count();
             self.tree.calls_out.update(|calls_out| calls_out || calls > inner_calls.len());
             self.tree.inner_calls.borrow_mut().extend(inner_calls.iter().cloned());
