@@ -278,6 +278,12 @@ impl Context {
         self.0[0].fuel()
     }
 
+    /// What the JIT has done so far, as a line of JSON. Some figures need
+    /// [`Options::statistics`](super::Options::statistics).
+    pub fn jit_statistics(&mut self) -> String {
+        crate::trace::statistics(self.vm())
+    }
+
     /// Frees everything that neither a script nor a handle can reach, and gives the bytes that remain.
     pub fn collect_garbage(&mut self) -> usize {
         self.vm().enter(|vm| vm.collect(true));

@@ -37,7 +37,7 @@ pub struct Options {
     pub gc_stress: bool,
     /// Lists each function's bytecode on standard error when it is compiled.
     pub print_bytecode: bool,
-    /// Counts bytecodes and time for [`Engine::jit_statistics`], which slows scripts.
+    /// Counts bytecodes and time for [`Context::jit_statistics`], which slows scripts.
     pub statistics: bool,
     /// Keeps all generated code and describes it, for [`Engine::code_report`]. Its memory is then never reused.
     pub keep_code: bool,
@@ -95,11 +95,6 @@ impl Engine {
         }
         engine.set_time_limit(time_limit);
         Ok(engine)
-    }
-
-    /// What the JIT has done so far, as a line of JSON. Some figures need [`Options::statistics`].
-    pub fn jit_statistics(&mut self) -> String {
-        trace::statistics(&mut self.0)
     }
 
     /// Describes all the code that has been generated, if [`Options::keep_code`] is set.

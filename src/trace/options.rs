@@ -54,6 +54,7 @@ thresholds! {
     max_depth "max-depth" = 6, eager 6: "nested inlined calls";
     max_kept "max-kept" = 1000000, eager 1000000: "LIR instructions recorded before all trees are discarded";
     code_size "code-size" = 32768, eager 32768: "kilobytes of machine code before all of it is discarded";
+    fail_guards "fail-guards" = 0, eager 0: "for testing: one guard in this many fails for no reason";
 }
 
 const SWITCHES: &[(&str, &str)] = &[
@@ -90,8 +91,9 @@ impl Options {
                 THRESHOLDS.iter().for_each(|row| *(row.field)(self) = row.eager);
             } else if let Some(row) = THRESHOLDS.iter().find(|row| row.name == name) {
                 let parsed = value.parse().ok().filter(|&value| value > 0);
-                *(row.field)(self) = parsed
-                    .ok_or_else(|| format!("{name} needs a positive whole number, as in {name}={}", row.default))?;
+                *(row.field)(self) = parsed.ok_or_else(|| {
+                    format!("{name} needs a positive whole number, as in {name}={}", row.default.max(1))
+                })?;
             } else if value.is_empty() && switches().any(|row| row.0 == switch) {
                 self.disabled.retain(|disabled| disabled != switch);
                 self.disabled.extend(name.starts_with('-').then(|| switch.to_owned()));

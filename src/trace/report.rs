@@ -34,6 +34,8 @@ pub struct Counters {
     /// Bytecodes. Generated code adds to the second.
     pub recorded: Cell<u64>,
     pub native: Cell<u64>,
+    /// The state of the sequence behind `fail-guards`.
+    pub dice: Cell<u32>,
     /// The current phase and when it began, if time is being measured.
     clock: Cell<Option<(Phase, Instant)>>,
     times: [Cell<Duration>; 5],

@@ -5,7 +5,7 @@ use crate::bytecode::{Reg, Right};
 use crate::codegen::lir::{Alias, Cond, Exit, Kind, Mem, Op, Val};
 use crate::heap::{GRANULE, Gc, MAX_HEAP_SIZE};
 use crate::runtime::{Assumption, CellKind, JsString, Object, Value};
-use crate::trace::layout::{KIND, SHAPE, WORD};
+use crate::trace::layout::{COUNTER, KIND, SHAPE, WORD};
 use crate::trace::tree::{Event, ExitKind, Place, RESULT, SideExit, Slot};
 
 /// Read in place of the header of a value that is no cell. Its kind is `Bytes`, which no value has.
@@ -153,7 +153,23 @@ impl Recorder<'_> {
             let exit = self.draft.exit.unwrap_or_else(|| self.new_exit(self.place.clone(), ExitKind::Guard, reason));
             self.draft.exit = Some(exit);
             self.b.guard(condition, expected, exit);
+            if self.jit.options.fail_guards > 0 {
+                self.fail_at_random(exit);
+            }
         }
+    }
+
+    /// Takes the exit now and then, as a linear congruential sequence decides, which must change nothing.
+    #[cold]
+    fn fail_at_random(&mut self, exit: Exit) {
+        let address = self.address(self.jit.counters.dice.as_ptr());
+        let state = self.b.load(Mem::I32, COUNTER, address, 0);
+        let state = self.b.binary_imm(Op::Mul, state, 1_664_525);
+        let state = self.b.binary_imm(Op::Add, state, 1_013_904_223);
+        self.b.store(Mem::I32, COUNTER, address, 0, state);
+        let fails =
+            self.b.binary_imm(Op::Cmp(Cond::ULe), state, ((u32::MAX / self.jit.options.fail_guards) as i32).into());
+        self.b.guard(fails, false, exit);
     }
 
     pub(super) fn guard_imm(&mut self, cond: Cond, val: Val, imm: i64, reason: &'static str) {
