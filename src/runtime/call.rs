@@ -188,8 +188,11 @@ impl Vm {
         frame.set(Reg::CALLEE, callee);
         frame.set(Reg::THIS, this);
         new_target.inspect(|&new_target| frame.set(Reg::NEW_TARGET, new_target));
-        for (slot, argument) in (Reg::FIRST_ARGUMENT.index()..).zip(first.iter().chain(rest)) {
-            frame.set_word(slot, argument.bits());
+        for (part, start) in [(first, 0), (rest, first.len())] {
+            for (slot, argument) in (Reg::FIRST_ARGUMENT.index() + start..).zip(part) {
+                // Most calls have a few, which a vectorized loop would only slow down.
+                frame.set_word(std::hint::black_box(slot), argument.bits());
+            }
         }
         let outer = self.reserve_stack(frame, argc);
         let result = self.call_frame(frame, argc, new_target.is_some());

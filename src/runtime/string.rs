@@ -24,6 +24,7 @@ use crate::{number, throw};
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
 /// Results up to this many bytes are copied, as that is no dearer than referring to their sources.
 const COPY_LIMIT: usize = 24;
+const SHORT_COPY: usize = 32;
 const INLINE_START: usize = 24;
 
 /// The header's word is the id of the equal atom, once that is known.
@@ -169,7 +170,35 @@ impl JsString {
         JsString::linked(&mut vm.heap, self.width(), units.len(), self.0.data.get() + (range.start << shift), owner)
     }
 
+    #[inline]
     pub fn concat(self, vm: &mut Vm, right: JsString) -> JsResult<JsString> {
+        self.concat_quickly(&mut vm.heap, right).map_or_else(|| self.concat_slowly(vm, right), Ok)
+    }
+
+    /// The two usual cases in Latin-1: a short result, and a short piece for a buffer that has room.
+    #[inline(always)]
+    fn concat_quickly(self, heap: &mut Heap, right: JsString) -> Option<JsString> {
+        let len = self.len() + right.len();
+        let is_plain = |string: JsString| !string.is(JsString::ROPE | JsString::WIDE) && !string.is_empty();
+        (is_plain(self) && is_plain(right) && right.len() <= SHORT_COPY).then_some(())?;
+        let (result, end) = if len <= COPY_LIMIT {
+            let result = JsString::inline(heap, 0, len);
+            // SAFETY: the result has room for both.
+            unsafe { copy_short(self.0.data.get(), result.0.data.get(), self.len()) };
+            (result, result.0.data.get() + self.len())
+        } else {
+            let buffer = self.tip_of(0).filter(|_| len <= MAX_STRING_LENGTH)?;
+            let used = Some(buffer.used.get() + right.0.len).filter(|&used| used <= buffer.capacity.get())?;
+            buffer.used.set(used);
+            (JsString::linked(heap, 0, len, self.0.data.get(), buffer.address()), self.0.data.get() + self.len())
+        };
+        // SAFETY: the room for `right` has just been allocated or claimed.
+        unsafe { copy_short(right.0.data.get(), end, right.len()) };
+        Some(result)
+    }
+
+    #[inline(never)]
+    fn concat_slowly(self, vm: &mut Vm, right: JsString) -> JsResult<JsString> {
         if self.is_empty() || right.is_empty() {
             return Ok(if self.is_empty() { right } else { self });
         }
@@ -324,7 +353,13 @@ impl JsString {
             let (left, right) = ((left, target), (right, target + (left.len() << width)));
             let (shorter, longer) = if left.0.len() < right.0.len() { (left, right) } else { (right, left) };
             // SAFETY: each half has its part of the room.
-            unsafe { shorter.0.copy_to(shorter.1, width) };
+            unsafe {
+                if shorter.0.is_rope() {
+                    shorter.0.copy_to(shorter.1, width)
+                } else {
+                    shorter.0.copy_flat_to(shorter.1, width)
+                }
+            };
             (self, target) = longer;
         }
         // SAFETY: as the caller promised.
@@ -356,7 +391,9 @@ unsafe fn copy_units(units: Units, target: usize, width: u8) {
     // SAFETY: as the caller promised. A target is new memory, so it overlaps no source.
     unsafe {
         match (units, width) {
-            (Units::Latin1(&[unit]), 0) => (target as *mut u8).write(unit),
+            (Units::Latin1(units), 0) if (1..=SHORT_COPY).contains(&units.len()) => {
+                copy_short(units.as_ptr() as usize, target, units.len())
+            }
             (Units::Latin1(units), 0) => (target as *mut u8).copy_from_nonoverlapping(units.as_ptr(), units.len()),
             (Units::Utf16(units), 1) => (target as *mut u16).copy_from_nonoverlapping(units.as_ptr(), units.len()),
             (Units::Latin1(units), _) => {
@@ -366,6 +403,26 @@ unsafe fn copy_units(units: Units, target: usize, width: u8) {
                 units.iter().enumerate().for_each(|(index, &unit)| (target as *mut u8).add(index).write(unit as u8));
             }
         }
+    }
+}
+
+/// Copies from one to `SHORT_COPY` bytes as two pieces that overlap, which is quicker than a call of `memcpy`.
+///
+/// # Safety
+/// As for `std::ptr::copy_nonoverlapping`.
+#[inline(always)]
+unsafe fn copy_short(source: usize, target: usize, len: usize) {
+    // SAFETY: no piece is longer than `len`.
+    let ends = |size: usize| unsafe {
+        (target as *mut u8).copy_from_nonoverlapping(source as *const u8, size);
+        ((target + len - size) as *mut u8).copy_from_nonoverlapping((source + len - size) as *const u8, size);
+    };
+    match len {
+        ..2 => ends(1),
+        2..4 => ends(2),
+        4..8 => ends(4),
+        8..16 => ends(8),
+        _ => ends(16),
     }
 }
 

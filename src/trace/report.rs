@@ -50,9 +50,13 @@ impl Counters {
         Counters { clock: timed.then(|| (Phase::Interpret, Instant::now())).into(), ..Counters::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn switch(&self, phase: Phase) -> Phase {
-        let Some((previous, since)) = self.clock.get() else { return phase };
+        self.clock.get().map_or(phase, |(previous, since)| self.switch_clock(phase, previous, since))
+    }
+
+    #[cold]
+    fn switch_clock(&self, phase: Phase, previous: Phase, since: Instant) -> Phase {
         let now = Instant::now();
         self.times[previous as usize].update(|time| time + (now - since));
         self.clock.set(Some((phase, now)));
@@ -60,7 +64,7 @@ impl Counters {
     }
 
     /// Charges the time that `work` takes to a phase.
-    #[inline]
+    #[inline(always)]
     pub fn during<R>(&self, phase: Phase, work: impl FnOnce() -> R) -> R {
         let outer = self.switch(phase);
         let result = work();

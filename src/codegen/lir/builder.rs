@@ -133,7 +133,8 @@ impl Builder {
 
     /// Whether a condition is true, if that is known here.
     pub fn known_truth(&self, cond: Val) -> Option<bool> {
-        Range::decide(Cond::Ne, self.range(cond), Range::only(0))
+        let range = self.range(cond);
+        if range.contains(0) { (range.lo == range.hi).then_some(false) } else { Some(true) }
     }
 
     /// Whether a value's block is among those that the open block inherits from.
@@ -151,7 +152,7 @@ impl Builder {
     /// An available instruction that computes exactly this.
     #[inline]
     pub fn find(&self, op: Op, args: &[Val]) -> Option<Val> {
-        self.known.find(hash(&op, args), |val| *self.graph.op(val) == op && self.graph.args(val) == args)
+        self.known.find(hash(&op, args), |val| self.graph.computes(val, &op, args))
     }
 }
 
@@ -307,7 +308,8 @@ impl Builder {
     pub fn constant(&mut self, ty: Type, bits: u64) -> Val {
         let op = Op::Const(ty.mask(bits));
         let hash = hash(&op, &[]);
-        self.known.find(hash, |val| *self.graph.op(val) == op && self.ty(val) == ty).unwrap_or_else(|| {
+        let is_same = |val| self.graph.constant(val) == Some(ty.mask(bits)) && self.ty(val) == ty;
+        self.known.find(hash, is_same).unwrap_or_else(|| {
             let val = self.append(op, ty, &[]);
             self.known.file(val, hash);
             val
@@ -471,14 +473,35 @@ impl Builder {
                 Class::Terminator => self.terminate(op, args),
                 _ => {
                     let val = self.append(op, ty, args);
-                    if op.does_anything() || matches!(op, Op::Vector(_)) {
-                        self.known.forget_memory(val);
-                    } else if let Op::Call(Helper { effects: Effects::Writes(_), .. }) = op {
-                        self.known.note_write(val);
-                    }
+                    self.note_effects(&op, val);
                     val
                 }
             },
+        }
+    }
+
+    /// Emits an instruction that is no terminator as it is, for a caller who knows that the filters would leave it.
+    /// They learn only what it writes, and the kind that it boxes or guards.
+    #[inline]
+    pub fn emit_unfiltered(&mut self, op: Op, ty: Type, args: &[Val]) -> Val {
+        let forms = if let Op::Box(kind) = op { kind.forms() } else { u8::MAX };
+        let val = self.push(op, ty, args, Fact { forms, ..Fact::of_type(ty) });
+        match op {
+            Op::Guard(expected, _) if let Op::Is(kind) = *self.graph.op(args[0]) => {
+                self.assume_kind(self.graph.args(args[0])[0], kind, expected)
+            }
+            Op::Store(_) => self.known.note_write(val),
+            _ => self.note_effects(&op, val),
+        }
+        val
+    }
+
+    #[inline]
+    fn note_effects(&mut self, op: &Op, val: Val) {
+        if op.does_anything() || matches!(op, Op::Vector(_)) {
+            self.known.forget_memory(val);
+        } else if let Op::Call(Helper { effects: Effects::Writes(_), .. }) = op {
+            self.known.note_write(val);
         }
     }
 
@@ -493,7 +516,9 @@ impl Builder {
             (Op::Cmp(test), &[a, b]) => {
                 let test = if truth { test } else { test.negated() };
                 self.narrow_range(a, test, self.range(b));
-                self.narrow_range(b, test.swapped(), self.range(a));
+                if self.graph.constant(b).is_none() {
+                    self.narrow_range(b, test.swapped(), self.range(a));
+                }
             }
             (Op::Is(kind), &[value]) => self.assume_kind(value, kind, truth),
             _ => {}
@@ -505,7 +530,9 @@ impl Builder {
         if self.filters.facts {
             let fact = self.known.fact(value);
             let forms = fact.forms & if truth { kind.forms() } else { !kind.forms() };
-            self.known.learn(value, Fact { forms, ..fact });
+            if forms != fact.forms {
+                self.known.learn(value, Fact { forms, ..fact });
+            }
         }
     }
 
@@ -516,9 +543,10 @@ impl Builder {
         }
     }
 
+    #[inline]
     fn narrow_range(&mut self, val: Val, cond: Cond, other: Range) {
         let fact = self.known.fact(val);
-        if let Some(range) = fact.range.given(cond, other) {
+        if let Some(range) = fact.range.given(cond, other).filter(|&range| range != fact.range) {
             self.known.learn(val, Fact { range, ..fact });
         }
     }
@@ -593,7 +621,7 @@ impl Builder {
         }
         let hash = hash(&op, args);
         if self.filters.cse
-            && let Some(val) = self.known.find(hash, |val| *self.graph.op(val) == op && self.graph.args(val) == args)
+            && let Some(val) = self.known.find(hash, |val| self.graph.computes(val, &op, args))
         {
             if let Some(range) = self.range(val).intersection(fact.range) {
                 self.assume_range(val, range);
@@ -661,17 +689,24 @@ impl Builder {
         if !self.filters.facts || !ty.is_int() {
             return fact;
         }
-        let inputs = if *op == Op::Select { &args[1..] } else { args };
+        // The commonest operations say nothing that depends on the range of an operand.
+        match *op {
+            Op::Box(kind) => return Fact { forms: kind.forms(), ..fact },
+            Op::Alloc(_) => return Fact { forms: Kind::Cell.forms(), ..fact },
+            Op::Is(kind) => {
+                let range = self.known_kind(args[0], kind).map_or(Range::BOOL, |is| Range::only(is.into()));
+                return Fact { range, ..fact };
+            }
+            Op::Load(access) => return Fact { range: Range::loaded(access.mem), ..fact },
+            Op::Input | Op::Param | Op::Call(_) | Op::CallTrace(_) | Op::Unbox(Kind::Int32) => return fact,
+            _ => {}
+        }
+        let inputs = if matches!(op, Op::Select) { &args[1..] } else { args };
         let input = |index: usize| inputs.get(index).map_or(fact, |&arg| self.known.fact(arg));
         let (a, b) = (input(0), input(1));
         fact.range = Range::of(op, ty, a.range, b.range);
         match *op {
-            Op::Box(kind) => fact.forms = kind.forms(),
-            Op::Alloc(_) => fact.forms = Kind::Cell.forms(),
             Op::Select => fact.forms = a.forms | b.forms,
-            Op::Is(kind) => {
-                fact.range = self.known_kind(args[0], kind).map_or(Range::BOOL, |is| Range::only(is.into()))
-            }
             Op::AddOverflows | Op::SubOverflows | Op::MulOverflows => {
                 let full = Range::full(self.ty(args[0]));
                 if Range::arithmetic(op, a.range, b.range).is_some_and(|exact| exact.within(full)) {
@@ -682,7 +717,7 @@ impl Builder {
                 let exact = Range::arithmetic(op, a.range, b.range);
                 fact.range = exact.and_then(|exact| exact.intersection(fact.range)).unwrap_or(fact.range);
             }
-            Op::Cmp(cond) => {
+            Op::Cmp(cond) if fact.range == Range::BOOL => {
                 let opposite = self.find(Op::Cmp(cond.negated()), args).and_then(|other| self.known_truth(other));
                 fact.range = opposite.map_or(fact.range, |truth| Range::only((!truth).into()));
             }
@@ -698,7 +733,8 @@ impl Builder {
     }
 
     fn append(&mut self, op: Op, ty: Type, args: &[Val]) -> Val {
-        self.push(op, ty, args, self.derive_fact(&op, ty, args))
+        let fact = if ty.is_int() { self.derive_fact(&op, ty, args) } else { Fact::of_type(ty) };
+        self.push(op, ty, args, fact)
     }
 
     #[inline]

@@ -166,6 +166,12 @@ impl Graph {
         }
     }
 
+    /// Whether an instruction applies this operation to these operands.
+    #[inline]
+    pub(super) fn computes(&self, val: Val, op: &Op, args: &[Val]) -> bool {
+        self.args(val).iter().eq(args) && self.op(val) == op
+    }
+
     /// The client's tag for the source position of an instruction.
     pub fn source(&self, val: Val) -> u32 {
         self.sources[val.index()]

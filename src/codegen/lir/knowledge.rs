@@ -101,7 +101,11 @@ impl Hasher for Mixer {
 #[inline]
 pub(super) fn hash(op: &Op, args: &[Val]) -> u32 {
     let mut mixer = Mixer(0);
-    op.hash(&mut mixer);
+    // Other payloads hardly ever tell apart two operations on the same operands.
+    match *op {
+        Op::Const(bits) => mixer.write_u64(bits),
+        _ => std::mem::discriminant(op).hash(&mut mixer),
+    }
     args.iter().for_each(|arg| mixer.write_u32(arg.0));
     mixer.finish() as u32
 }
@@ -192,25 +196,32 @@ impl Knowledge {
 
     /// Replaces what is known of a value, from here on.
     pub fn learn(&mut self, val: Val, fact: Fact) {
-        if fact != self.fact(val) {
-            let older = std::mem::replace(&mut self.entries[val.index()].learnt, self.learnt.len() as u32);
-            self.learnt.push(Learnt { fact, block: self.current(), older });
-        }
+        let older = std::mem::replace(&mut self.entries[val.index()].learnt, self.learnt.len() as u32);
+        self.learnt.push(Learnt { fact, block: self.current(), older });
     }
 
     /// Makes an instruction known to `find`.
+    #[inline]
     pub fn file(&mut self, val: Val, hash: u32) {
+        if self.filed.len() * 2 >= self.buckets.len() {
+            self.grow();
+        }
         self.filed.push((val, hash));
-        let mut unlinked = self.filed.len() - 1;
-        if self.filed.len() > self.buckets.len() {
-            self.buckets.clear();
-            self.buckets.resize(unlinked * 4, Val::NONE);
-            unlinked = 0;
-        }
-        let mask = self.buckets.len() - 1;
-        for &(val, hash) in &self.filed[unlinked..] {
-            self.entries[val.index()].next = std::mem::replace(&mut self.buckets[hash as usize & mask], val);
-        }
+        self.link(val, hash);
+    }
+
+    #[inline]
+    fn link(&mut self, val: Val, hash: u32) {
+        let bucket = hash as usize & (self.buckets.len() - 1);
+        self.entries[val.index()].next = std::mem::replace(&mut self.buckets[bucket], val);
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = self.buckets.len() * 4;
+        self.buckets.clear();
+        self.buckets.resize(size, Val::NONE);
+        (0..self.filed.len()).for_each(|index| self.link(self.filed[index].0, self.filed[index].1));
     }
 
     /// The newest available instruction with this hash that `matches` accepts.

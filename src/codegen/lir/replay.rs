@@ -1,5 +1,6 @@
 //! Copies instructions from one graph into a builder, through its filters.
 
+use super::graph::Inst;
 use super::{Builder, Exit, Graph, Op, Val};
 
 /// Maps the values and exits of a source graph to their copies. The caller emits the blocks and terminators that name
@@ -8,6 +9,8 @@ use super::{Builder, Exit, Graph, Op, Val};
 pub struct Replay {
     vals: Vec<Val>,
     exits: Vec<Option<Exit>>,
+    /// For a shallow replay, by value: whether its copy says more than it did.
+    is_news: Vec<bool>,
     operands: Vec<Val>,
 }
 
@@ -16,6 +19,8 @@ impl Replay {
     pub fn begin(&mut self, source: &Graph) {
         self.vals.clear();
         self.vals.resize(source.inst_count(), Val::NONE);
+        self.is_news.clear();
+        self.is_news.resize(source.inst_count(), false);
         self.exits.clear();
         self.exits.resize(source.exit_count(), None);
     }
@@ -23,6 +28,33 @@ impl Replay {
     /// Substitutes a value, such as an input or a parameter.
     pub fn bind(&mut self, original: Val, copy: Val) {
         self.vals[original.index()] = copy;
+    }
+
+    /// Substitutes a value of which the builder knows something, so that its users go through the filters again.
+    pub fn bind_news(&mut self, original: Val, copy: Val) {
+        self.bind(original, copy);
+        self.is_news[original.index()] = true;
+    }
+
+    pub fn is_news(&self, original: Val) -> bool {
+        self.is_news[original.index()]
+    }
+
+    /// As `inst`, for a source that has been through the filters, and an instruction with no exit. Only what uses news
+    /// is filtered again, which is several times quicker, and leaves the builder knowing little.
+    #[inline]
+    pub fn inst_shallowly(&mut self, builder: &mut Builder, source: &Graph, original: Val) {
+        let (&Inst { op, ty, .. }, args) = (source.inst(original), source.args(original));
+        if args.len() > 3 || args.iter().any(|&arg| self.is_news(arg)) {
+            let next = builder.position();
+            let copy = self.inst(builder, source, original);
+            self.is_news[original.index()] = copy != Val::NONE && (copy < next || *builder.graph().op(copy) != op);
+        } else {
+            let mut operands = [Val::NONE; 3];
+            args.iter().zip(&mut operands).for_each(|(&arg, operand)| *operand = self.val(builder, source, arg));
+            builder.set_source(source.source(original));
+            self.bind(original, builder.emit_unfiltered(op, ty, &operands[..args.len()]));
+        }
     }
 
     /// Substitutes an exit.

@@ -18,7 +18,7 @@ use super::Jit;
 use super::layout::COUNTER;
 use super::slots::Slots;
 use super::tree::{End, Event, ExitKind, RESULT, Slot, Trace, Tree};
-use crate::codegen::lir::{Block, Builder, Exit, Mem, Op, Replay, Val};
+use crate::codegen::lir::{Block, Builder, Exit, Mem, Op, Replay, Type, Val};
 use crate::runtime::FastMap;
 
 /// Fusing takes in no more traces once the graph has this many instructions.
@@ -283,8 +283,12 @@ impl<'a> Assembler<'a> {
         let (expected, index) = match *graph.op(position) {
             Op::Guard(expected, exit) => (expected, graph.exit_id(exit)),
             Op::Input | Op::Const(_) | Op::Context | Op::Frame => return true,
-            _ => {
+            _ if self.is_fusing => {
                 self.replay.inst(self.builder, graph, position);
+                return true;
+            }
+            _ => {
+                self.replay.inst_shallowly(self.builder, graph, position);
                 return true;
             }
         };
@@ -297,7 +301,11 @@ impl<'a> Assembler<'a> {
                     .filter(|shared| shared.0 == index)
                     .map_or_else(|| self.stub(trace, index, slots), |shared| shared.1);
                 *shared = Some((index, stub));
-                self.builder.guard(condition, expected, stub);
+                if self.is_fusing || self.replay.is_news(graph.args(position)[0]) {
+                    self.builder.guard(condition, expected, stub);
+                } else {
+                    self.builder.emit_unfiltered(Op::Guard(expected, stub), Type::Void, &[condition]);
+                }
                 true
             }
             None => self.fork(condition, expected, trace, index, slots),
@@ -314,7 +322,10 @@ impl<'a> Assembler<'a> {
 
     fn apply(&mut self, trace: &Trace, event: Event, slots: &mut Slots) {
         match event.offset(self.base()) {
-            Event::Read(slot, input) => self.replay.bind(input, slots.read(self.builder, slot)),
+            Event::Read(slot, input) => match slots.held(slot) {
+                Some(held) => self.replay.bind_news(input, held.value),
+                None => self.replay.bind(input, slots.read(self.builder, slot)),
+            },
             Event::Write(slot, value) => slots.put(slot, self.replay.val(self.builder, &trace.graph, value), true),
             Event::Flush(slot) => slots.flush(self.builder, slot),
             Event::Forget(start, end) => slots.retain(|slot| !(start..end).contains(&slot)),

@@ -117,13 +117,18 @@ impl Recorder<'_> {
 
     /// Follows a conditional jump. The condition is true if it is taken.
     pub(super) fn follow(&mut self, condition: Val, is_taken: bool) {
-        if self.b.known_truth(condition) == Some(is_taken) {
+        self.follow_on(condition, is_taken, is_taken);
+    }
+
+    /// Follows a conditional jump, which goes this way while the condition has this truth.
+    fn follow_on(&mut self, condition: Val, truth: bool, is_taken: bool) {
+        if self.b.known_truth(condition) == Some(truth) {
             return;
         }
         let other = self.other_direction(is_taken);
         let kind = if self.leaves_loop(&other) { ExitKind::Leave } else { ExitKind::Guard };
         let exit = self.new_exit(other, kind, "the other branch");
-        self.b.guard(condition, is_taken, exit);
+        self.b.guard(condition, truth, exit);
     }
 
     fn other_direction(&mut self, is_taken: bool) -> Place {
@@ -143,9 +148,8 @@ impl Recorder<'_> {
     /// Follows the current jump, which is taken if the condition equals `when`.
     pub(super) fn jump_if(&mut self, condition: Val, when: bool) {
         if jump_offset(&self.place.instr().op) != 1 {
-            let condition = if when { condition } else { self.b.negate(condition) };
             let is_taken = self.execute_jump() == Some(true);
-            self.follow(condition, is_taken);
+            self.follow_on(condition, is_taken == when, is_taken);
         }
     }
 

@@ -41,6 +41,8 @@ const MAX_RETRIES: u8 = 4;
 const TRACE_OVERHEAD: usize = 48;
 const INSTRUCTION_BYTES: usize = 64;
 
+const TYPICAL_EVENTS: usize = 32;
+
 pub enum Failure {
     /// An iteration that ends the loop makes a poor trunk.
     LeftLoop,
@@ -184,7 +186,8 @@ impl<'a> Recorder<'a> {
 
     fn begin(&mut self) {
         self.b.begin(&[]);
-        self.draft = Draft::default();
+        let (events, exits) = (Vec::with_capacity(TYPICAL_EVENTS), Vec::with_capacity(TYPICAL_EVENTS / 4));
+        self.draft = Draft { events, exits, ..Draft::default() };
         self.side_exit(self.place.clone(), ExitKind::Tick, "time to fuse");
     }
 
