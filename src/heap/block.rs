@@ -174,6 +174,17 @@ impl Blocks {
         Some((base + start, base + end))
     }
 
+    /// About how many runs of unmarked cells a block of this class has.
+    pub fn count_holes(&self, index: u32, class: u8) -> usize {
+        let step = (usize::from(CLASS_SIZES[usize::from(class)]) / GRANULE).min(63);
+        let mut previous = 0;
+        let run_starts = |&word: &u64| {
+            let follows_mark = word << step | std::mem::replace(&mut previous, word) >> (64 - step);
+            (word & !follows_mark).count_ones() as usize
+        };
+        self.marks[index as usize].iter().map(run_starts).sum()
+    }
+
     /// The start of the cell, alive or not, that contains an address.
     #[inline]
     pub fn cell_containing(&self, address: usize) -> Option<usize> {

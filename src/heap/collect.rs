@@ -8,6 +8,8 @@ const MOST_YOUNG: usize = 32 << 20;
 const LEAST_OLD: usize = 12 << 20;
 /// Free memory beyond this, and beyond the size of the live heap, goes back to the system.
 const KEPT_FREE: usize = 64 << 20;
+/// A block whose holes are shorter than this on average waits for a major collection, as each costs a refill.
+const LEAST_HOLE: usize = 512;
 const POISON: u8 = 0xDB;
 
 /// Sizes in bytes.
@@ -21,13 +23,28 @@ pub(super) struct Budget {
     old_limit: usize,
     /// Charged since the last major collection. Its owners are mostly tenured, and so die only in the next.
     pub outside: usize,
+    /// In holes that are not allocated from until the next major collection.
+    wasted: usize,
+    /// Of the old bytes, those in the blocks that the current collection counts again.
+    recounted: usize,
     collections: u64,
 }
 
 impl Budget {
     pub fn new(limit: usize, stress: bool) -> Budget {
         let young_limit = if stress { 0 } else { LEAST_YOUNG };
-        Budget { limit, young: 0, young_limit, old: 0, old_limit: LEAST_OLD.min(limit), outside: 0, collections: 0 }
+        let (young, old, outside, wasted, recounted, collections) = Default::default();
+        Budget {
+            limit,
+            young,
+            young_limit,
+            old,
+            old_limit: LEAST_OLD.min(limit),
+            outside,
+            wasted,
+            recounted,
+            collections,
+        }
     }
 
     /// Returns whether a collection is due.
@@ -43,7 +60,7 @@ impl Heap {
     }
 
     pub fn wants_major_collection(&self) -> bool {
-        self.budget.old + self.budget.young + self.budget.outside > self.budget.old_limit + self.budget.young_limit
+        self.size() + self.budget.outside + self.budget.wasted > self.budget.old_limit + self.budget.young_limit
             || self.budget.old + self.budget.young > self.budget.limit
             || self.stress && self.budget.collections % 4 == 3
     }
@@ -70,10 +87,9 @@ impl Heap {
             }
             *run = Run::default();
         }
-        // A fresh block is counted again when the collection ends.
-        let recounted: usize =
+        self.budget.recounted =
             self.fresh.iter().map(|&index| usize::from(self.blocks.table[index as usize].live)).sum();
-        self.budget.old -= recounted;
+        self.budget.old -= self.budget.recounted;
         let previous_marks = major.then(|| {
             let cleared = vec![Bits::default(); self.blocks.marks.len()];
             std::mem::replace(&mut self.blocks.marks, cleared)
@@ -106,11 +122,11 @@ impl Heap {
             self.budget.old = 0;
             swept = (0..self.blocks.table.len() as u32).collect();
         }
-        let fresh_bytes: usize = swept.iter().rev().map(|&index| self.classify(index)).sum();
+        let fresh_bytes: usize = swept.iter().rev().map(|&index| self.classify(index, major)).sum();
         swept.clear();
         self.fresh = swept;
         self.budget.old += fresh_bytes;
-        self.plan(major, fresh_bytes);
+        self.plan(major, fresh_bytes.saturating_sub(self.budget.recounted));
         if major {
             self.release_excess();
         }
@@ -120,7 +136,7 @@ impl Heap {
     fn plan(&mut self, major: bool, survivors: usize) {
         let budget = &mut self.budget;
         if major {
-            budget.outside = 0;
+            (budget.outside, budget.wasted) = (0, 0);
             budget.old_limit = (2 * budget.old).max(LEAST_OLD).min(budget.limit);
         }
         budget.collections += 1;
@@ -168,7 +184,7 @@ impl Heap {
     }
 
     /// Frees a block, or offers its holes to the allocator if they are worth it. Returns its live bytes.
-    fn classify(&mut self, index: u32) -> usize {
+    fn classify(&mut self, index: u32, major: bool) -> usize {
         let live = self.marked_bytes(index);
         if self.stress {
             self.poison(index, live);
@@ -178,7 +194,13 @@ impl Heap {
         block.live = if let Usage::Small(_) = block.usage { live as u16 } else { 0 };
         match block.usage {
             Usage::Small(_) if live == 0 => self.blocks.give_back(index, 1),
-            Usage::Small(class) if live <= BLOCK_SIZE * 3 / 4 => self.available[class as usize].push(index),
+            Usage::Small(class) if live <= BLOCK_SIZE * 3 / 4 => {
+                if major || self.stress || self.blocks.count_holes(index, class) * LEAST_HOLE <= BLOCK_SIZE - live {
+                    self.available[class as usize].push(index);
+                } else {
+                    self.budget.wasted += BLOCK_SIZE - live;
+                }
+            }
             Usage::Large(count) if live == 0 => self.blocks.give_back(index, count),
             _ => {}
         }
