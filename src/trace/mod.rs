@@ -6,6 +6,7 @@
 
 mod assemble;
 mod audit;
+mod budget;
 mod compile;
 mod exit;
 mod helpers;
@@ -21,6 +22,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use audit::with_code_cache;
+use budget::Budget;
 pub use options::Options;
 use report::Counters;
 use tree::{Anchor, Tree};
@@ -52,6 +54,7 @@ struct Jit {
     running_dead_trees: Cell<usize>,
     /// The system has refused executable memory.
     is_refused: Cell<bool>,
+    budget: Budget,
     spare_builders: RefCell<Vec<Builder>>,
     spare_values: Cell<Vec<u64>>,
     counters: Counters,
@@ -102,6 +105,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         pending: None.into(),
         running_dead_trees: 0.into(),
         is_refused: false.into(),
+        budget: Budget::new(options.max_compile),
         spare_builders: RefCell::default(),
         spare_values: Cell::default(),
         counters: Counters::new(options.stats),

@@ -143,6 +143,7 @@ impl Jit {
         let exit = &stub.trace.exits[stub.index as usize];
         match exit.kind {
             ExitKind::Tick => self.tick(vm, tree),
+            _ if self.budget.is_exhausted() => exit.count.set(0),
             _ if !has_stack_for_traces(vm) => {}
             _ if stub.nest.is_some() => {
                 let can_grow = exit.kind != ExitKind::Mismatch && exit.branch.get().is_none();
@@ -169,6 +170,9 @@ impl Jit {
     /// Fuses a tree that has run for long enough, in traces that are not fused yet, to pay for it.
     fn tick(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         tree.ticks.set(self.options.hot_fuse);
+        if self.budget.is_exhausted() {
+            return;
+        }
         if tree.spared_calls.get() > 0 {
             self.log("invalidate", tree.anchor.line(), format_args!("tree {}: it has earned more inlining", tree.id));
             tree.anchor.is_proven.set(true);
@@ -213,7 +217,7 @@ impl Jit {
         if peers == 0 {
             anchor.wait(if anchor.body.is_some() { self.options.hot_loop } else { self.options.hot_call });
         }
-        if anchor.recordings.get() >= MAX_NESTED_RECORDINGS {
+        if anchor.recordings.get() >= MAX_NESTED_RECORDINGS || !is_needed && self.budget.is_exhausted() {
             return None;
         }
         let tree =
