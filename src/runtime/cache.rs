@@ -52,7 +52,7 @@ impl CacheEntry {
 
     /// Tells a store's entries in the shared table from those of loads.
     #[inline(always)]
-    pub(super) fn store_tag(key: PropertyKey, define: bool) -> u64 {
+    pub fn store_tag(key: PropertyKey, define: bool) -> u64 {
         key.bits() | 1 << u32::from(define)
     }
 
@@ -264,6 +264,13 @@ impl Vm {
         let cell = receiver.as_cell()?;
         let entry = self.shared_cache.find(cell.word.get(), tag, self.epoch)?;
         (entry.access as u8 <= Access::Fixed as u8).then(|| (cell, entry.place(cell)))
+    }
+
+    /// The getter and setter of a property, if the shared table has them for this shape.
+    #[inline]
+    pub fn shared_accessor(&self, receiver: Value, tag: u64) -> Option<Gc<Accessor>> {
+        let cell = receiver.as_object()?.0.raw();
+        accessor_of(&self.shared_cache.find(cell.word.get(), tag, self.epoch)?, receiver, cell)
     }
 
     /// Reads a named property through the shared table, for lookups that the runtime makes often and that go far.

@@ -212,7 +212,7 @@ impl Object {
         // A prototype has no spare capacity while the assumption holds, so its first element comes through here.
         self.note_indexed_property(vm);
         let values = self.element_storage().values();
-        let capacity = values.len() + more.max(values.len()).max(if more == 1 { 4 } else { 0 });
+        let capacity = values.len() + more.max(values.len()).max(if more == 1 { Storage::FIRST_CAPACITY } else { 0 });
         self.0.elements.set(Storage::copied(&mut vm.heap, values, capacity));
         vm.heap.touch(self.0.raw());
     }

@@ -1,5 +1,7 @@
 //! Private members: own properties whose keys are private names. No prototype, proxy or integrity level affects them.
 
+use std::cell::Cell;
+
 use super::{Attrs, Found, JsResult, Object, Property, PropertyKey, Site, Slot, Symbol, Value, Vm};
 use crate::throw;
 
@@ -14,25 +16,28 @@ impl Vm {
         let slot = object.shape().find(key)?;
         if let Some(mut entry) = self.entry_for(object.into(), Found::Own(slot)) {
             object.shape().note_cached();
+            if site.shape_count() > 1 {
+                self.shared_cache.insert(key.bits(), entry);
+            }
             entry.target = key.bits() as usize;
             site.fill(entry);
         }
         Some((object, slot))
     }
 
-    /// The object, if the site knows where it has the name.
+    /// The object and its slot for the name, if the site or the shared table knows it.
     #[inline(always)]
-    fn cached_private(site: &Site, object: Value, name: Symbol) -> Option<Object> {
-        let entry = site.entry.get();
-        let is_same_name = entry.target as u64 == PropertyKey::from(name).bits();
-        object.as_object().filter(|object| object.shape_id() == entry.shape && is_same_name)
+    fn cached_private<'a>(&self, site: &Site, value: Value, name: Symbol) -> Option<(Object, &'a Cell<Value>)> {
+        let (object, entry, key) = (value.as_object()?, site.entry.get(), PropertyKey::from(name).bits());
+        let is_known = object.shape_id() == entry.shape && entry.target as u64 == key;
+        Some((object, if is_known { entry.place(object.0.raw()) } else { self.shared_slot(value, key)?.1 }))
     }
 
     /// PrivateGet. `name` is a field's, or else the brand of the class that has the site's member.
     #[inline]
     pub fn get_private(&mut self, site: &Site, object: Value, name: Symbol) -> JsResult<Value> {
-        if let Some(object) = Vm::cached_private(site, object, name) {
-            return Ok(site.entry.get().place(object.0.raw()).get());
+        if let Some((_, place)) = self.cached_private(site, object, name) {
+            return Ok(place.get());
         }
         match self.find_private(site, object, name) {
             Some((object, slot)) => Ok(object.slot(slot.index).get()),
@@ -54,10 +59,10 @@ impl Vm {
     /// PrivateSet, for a field.
     #[inline]
     pub fn set_private(&mut self, site: &Site, object: Value, name: Symbol, value: Value) -> JsResult<()> {
-        if let Some(object) =
-            Vm::cached_private(site, object, name).filter(|object| !object.header().has(Object::WATCHED))
+        if let Some((object, place)) = self.cached_private(site, object, name)
+            && !object.header().has(Object::WATCHED)
         {
-            object.store(&mut self.heap, site.entry.get().place(object.0.raw()), value);
+            object.store(&mut self.heap, place, value);
             return Ok(());
         }
         let Some((object, slot)) = self.find_private(site, object, name) else {

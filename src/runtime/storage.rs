@@ -28,6 +28,8 @@ pub struct Storage(*mut Value);
 impl Storage {
     pub const LEN_OFFSET: i32 = -8;
     pub const CAPACITY_OFFSET: i32 = -4;
+    /// The room that an empty array gets when one element is added.
+    pub const FIRST_CAPACITY: usize = 4;
     /// From the start of a new cell to its values.
     pub const PREFIX: usize = size_of::<Header>() + size_of::<Bounds>();
 

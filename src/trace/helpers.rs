@@ -13,7 +13,7 @@ use crate::heap::Gc;
 use crate::interpreter;
 use crate::runtime::{
     Args, CellKind, Code, ElementsKind, Frame, Instance, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object,
-    Position, Promise, Shape, Site, TraceSite, Value, Vm,
+    Position, Promise, Shape, Site, Symbol, TraceSite, Value, Vm,
 };
 
 pub struct CallSite {
@@ -29,6 +29,16 @@ impl CallSite {
         (vm.frame, vm.position) = (tree_frame, Position::on_trace(&self.frames));
         // SAFETY: the tree keeps the instruction's code alive.
         (tree_frame.plus(self.base), unsafe { &*self.instr })
+    }
+
+    /// The inline cache of an instruction that reads or writes a private member.
+    #[inline(always)]
+    fn private_cache<'a>(&self) -> &'a Site {
+        let (code, pc) = self.frames.frames[self.frames.frames.len() - 1];
+        match code.body().instrs[pc as usize].op {
+            Op::GetPrivate { site, .. } | Op::SetPrivate { site, .. } => &code.get().body().sites[site as usize],
+            _ => unreachable!("no other instruction calls these helpers"),
+        }
     }
 }
 
@@ -109,6 +119,24 @@ helpers! {
         bits(vm.set_cached(cache, object, value, strict, define).and_then(|access| access.complete(vm, object, &[value])))
     }
 
+    /// Zero unless the shared table has an accessor for the object's shape.
+    FIND_ACCESSOR: Effects::Reads, (I64, I64, I64) -> I64
+    fn find_accessor(vm: &mut Vm, object: Value, tag: u64) -> usize {
+        vm.shared_accessor(object, tag).map_or(0, Gc::address)
+    }
+
+    GET_PRIVATE: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
+    fn get_private(vm: &mut Vm, frame: Frame, site: &CallSite, object: Value, name: Symbol) -> u64 {
+        site.publish(vm, frame);
+        bits(vm.get_private(site.private_cache(), object, name))
+    }
+
+    SET_PRIVATE: Effects::Anything, (I64, I64, I64, I64, I64, I64) -> I64
+    fn set_private(vm: &mut Vm, frame: Frame, site: &CallSite, object: Value, name: Symbol, value: Value) -> u64 {
+        site.publish(vm, frame);
+        status(vm.set_private(site.private_cache(), object, name, value))
+    }
+
     GET_ELEMENT: Effects::Anything, (I64, I64, I64, I64, I64) -> I64
     fn get_element(vm: &mut Vm, frame: Frame, site: &CallSite, object: Value, key: Value) -> u64 {
         site.publish(vm, frame);
@@ -164,10 +192,7 @@ helpers! {
         value.to_boolean().into()
     }
 
-    TYPE_NAME: Effects::Pure, (I64) -> I32
-    fn type_name(value: Value) -> u32 {
-        value.type_name() as u32
-    }
+
 
     /// Whether the prototype is among the value's ancestors, or two if an exotic object is in the way.
     INHERITS: Effects::Reads, (I64, I64) -> I32

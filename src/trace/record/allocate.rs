@@ -14,6 +14,28 @@ use crate::trace::layout::{
 
 pub(super) const MAX_INLINE_ELEMENTS: usize = (MAX_ALLOC as usize - Storage::PREFIX) / 8;
 
+/// A constant literal with more values than this is copied by the runtime.
+const MAX_LITERAL_SIZE: usize = 48;
+
+/// How many values a constant literal has, unless it is a regular expression.
+fn literal_size(constant: &Constant) -> Option<usize> {
+    match constant {
+        Constant::Array(items) | Constant::Object { values: items, .. } => {
+            items.iter().take(MAX_LITERAL_SIZE).try_fold(1, |size, item| Some(size + literal_size(item)?))
+        }
+        Constant::Table { length, .. } => Some(*length as usize),
+        Constant::RegExp(_) => None,
+        _ => Some(1),
+    }
+}
+
+/// Whether objects of this shape can be allocated in one piece.
+fn is_inline(shape: Gc<Shape>) -> bool {
+    !shape.is_dictionary
+        && shape.slot_count() <= shape.root.inline_slots.into()
+        && u32::from(shape.object_size) <= MAX_ALLOC
+}
+
 impl Recorder<'_> {
     pub(super) fn allocate(&mut self, size: usize, header: &Header, has_elements: bool) -> Val {
         let cell = self.b.alloc(size.next_multiple_of(GRANULE) as u32);
@@ -77,20 +99,31 @@ impl Recorder<'_> {
         object
     }
 
+    /// Gives the cell, and the address of the values.
+    fn allocate_storage(&mut self, values: &[Val], least_capacity: usize) -> (Val, Val) {
+        let (size, capacity) = Storage::size_for(least_capacity);
+        let cell = self.allocate(size, &Header::new(CellKind::Values as u8, capacity, 0, 0), false);
+        let data = self.b.binary_imm(Op::Add, cell, Storage::PREFIX as i64);
+        self.initialize(Mem::U31, LENGTH, data, Storage::LEN_OFFSET, values.len() as u64);
+        self.initialize(Mem::U31, CAPACITY, data, Storage::CAPACITY_OFFSET, capacity.into());
+        for (&value, index) in values.iter().zip(0..) {
+            let index = self.b.i32(index);
+            self.b.store_element(Mem::I64, ELEMENT, data, index, 0, value);
+        }
+        (cell, data)
+    }
+
+    /// Makes room in an object that has none for elements, and gives its address.
+    pub(super) fn give_first_storage(&mut self, owner: Val) -> Val {
+        let (cell, data) = self.allocate_storage(&[], Storage::FIRST_CAPACITY);
+        self.b.store(Mem::I64, ELEMENTS_POINTER, owner, Object::ELEMENTS_OFFSET, data);
+        self.b.barrier(owner, cell, None);
+        data
+    }
+
     /// An array of at most [`MAX_INLINE_ELEMENTS`] values, in the form in which this kind stores them.
     pub(super) fn allocate_array(&mut self, kind: ElementsKind, values: &[Val]) -> Val {
-        let elements = (!values.is_empty()).then(|| {
-            let (size, capacity) = Storage::size_for(values.len());
-            let cell = self.allocate(size, &Header::new(CellKind::Values as u8, capacity, 0, 0), false);
-            let data = self.b.binary_imm(Op::Add, cell, Storage::PREFIX as i64);
-            self.initialize(Mem::U31, LENGTH, data, Storage::LEN_OFFSET, values.len() as u64);
-            self.initialize(Mem::U31, CAPACITY, data, Storage::CAPACITY_OFFSET, capacity.into());
-            for (&value, index) in values.iter().zip(0..) {
-                let index = self.b.i32(index);
-                self.b.store_element(Mem::I64, ELEMENT, data, index, 0, value);
-            }
-            data
-        });
+        let elements = (!values.is_empty()).then(|| self.allocate_storage(values, values.len()).1);
         let shape = self.vm.instance_shape(Intrinsic::ArrayPrototype, ArrayData::class());
         let header = Object::new_header(shape);
         header.aux.set(kind.0);
@@ -99,14 +132,8 @@ impl Recorder<'_> {
         array
     }
 
-    fn literal_shape(&mut self, keys: ConstantId) -> Option<Gc<Shape>> {
-        let shape = self.vm.literal_shape(self.place.context.code, keys)?;
-        (shape.slot_count() <= shape.root.inline_slots.into() && u32::from(shape.object_size) <= MAX_ALLOC)
-            .then_some(shape)
-    }
-
     pub(super) fn record_new_object(&mut self, dst: Reg, values: Span, keys: ConstantId) -> Option<()> {
-        let shape = self.literal_shape(keys)?;
+        let shape = self.vm.literal_shape(self.place.context.code, keys).filter(|&shape| is_inline(shape))?;
         let values: Vec<Val> = values.iter().map(|reg| self.get(reg).val).collect();
         let object = self.allocate_object(shape, &values);
         self.set(dst, object);
@@ -128,27 +155,26 @@ impl Recorder<'_> {
         self.array_of(&values).map(|array| self.set(dst, array))
     }
 
-    /// A constant literal that holds primitives only.
+    /// A constant literal is allocated after a sample of it.
     pub(super) fn record_literal(&mut self, dst: Reg, id: ConstantId) -> Option<()> {
-        let code = self.place.context.code.get();
-        let (keys, items) = match &code.body().bytecode.constants[id as usize] {
-            Constant::Array(items) => (None, items),
-            Constant::Object { keys, values } => (Some(*keys), values),
-            _ => return None,
-        };
-        let mut primitive =
-            |item| self.vm.primitive_constant(item, &code.info.source).present().map(|value| self.constant(value));
-        let values: Vec<Operand> =
-            items.iter().take(MAX_INLINE_ELEMENTS + 1).map(&mut primitive).collect::<Option<_>>()?;
-        let literal = match keys {
-            Some(keys) => {
-                let shape = self.literal_shape(keys)?;
-                self.allocate_object(shape, &values.iter().map(|value| value.val).collect::<Vec<_>>())
-            }
-            None => self.array_of(&values)?,
-        };
-        self.set(dst, literal);
-        Some(())
+        let code = self.place.context.code;
+        (literal_size(&code.body().bytecode.constants[id as usize])? <= MAX_LITERAL_SIZE).then_some(())?;
+        let sample = self.vm.new_literal(code, id).ok()?;
+        self.allocate_copy(sample).map(|literal| self.set(dst, literal))
+    }
+
+    fn allocate_copy(&mut self, sample: Value) -> Option<Val> {
+        let Some(object) = sample.as_object() else { return Some(self.constant(sample).val) };
+        let (shape, elements) = (object.shape(), object.element_storage().cells());
+        let slots = (0..shape.slot_count()).map(|index| object.slot(index));
+        let values: Vec<Val> =
+            slots.chain(elements).map(|cell| self.allocate_copy(cell.get())).collect::<Option<_>>()?;
+        if object.is_array() {
+            let is_plain = object.elements_kind().is_unrestricted() && values.len() <= MAX_INLINE_ELEMENTS;
+            is_plain.then(|| self.allocate_array(object.elements_kind(), &values))
+        } else {
+            (is_inline(shape) && elements.is_empty()).then(|| self.allocate_object(shape, &values))
+        }
     }
 
     pub(super) fn record_new_scope(&mut self, instr: &Instr) -> Option<()> {

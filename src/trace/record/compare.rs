@@ -6,6 +6,7 @@ use crate::bytecode::{self, Comparison, Reg, TypeName};
 use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::runtime::{Assumption, CellKind, Found, Inline, Instr, Object, Seen, Shape, Typed, Value, WellKnown};
 use crate::trace::helpers;
+use crate::trace::layout::FLAGS;
 
 fn conditions(comparison: Comparison) -> (Cond, FloatCond) {
     match comparison {
@@ -159,11 +160,19 @@ impl Recorder<'_> {
             TypeName::Symbol => CellKind::Symbol,
             TypeName::BigInt => CellKind::BigInt,
             TypeName::Object | TypeName::Function => {
-                if self.known_cell_kind(value) == Some(CellKind::Closure) {
-                    return self.b.i32((name == TypeName::Function).into());
+                match self.known_cell_kind(value) {
+                    Some(CellKind::Closure) => return self.b.i32((name == TypeName::Function).into()),
+                    Some(CellKind::Array) => return self.b.i32((name == TypeName::Object).into()),
+                    _ => {}
                 }
-                let found = self.b.call(&helpers::TYPE_NAME, &[value.val]);
-                return self.b.binary_imm(Op::Cmp(Cond::Eq), found, name as i64);
+                let (is_object, cell) = (self.is_object(value), self.cell_or_blank(value));
+                let flags = self.b.load(Mem::U8, Alias::VOLATILE, cell, FLAGS);
+                let callable = self.b.binary_imm(Op::And, flags, Object::CALLABLE.into());
+                let cond = if name == TypeName::Function { Cond::Ne } else { Cond::Eq };
+                let (fits, is_null) =
+                    (self.b.binary_imm(Op::Cmp(cond), callable, 0), self.is_value(value.val, Value::NULL));
+                let answer = self.b.binary(Op::And, is_object, fits);
+                return if name == TypeName::Function { answer } else { self.b.binary(Op::Or, answer, is_null) };
             }
         };
         let found = self.cell_kind(value);

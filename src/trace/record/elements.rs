@@ -285,9 +285,15 @@ impl Recorder<'_> {
             let flags = self.b.load(Mem::U8, Alias::VOLATILE, owner.val, FLAGS);
             let is_prototype = self.b.binary_imm(Op::And, flags, Object::PROTOTYPE.into());
             self.guard(is_prototype, false, "a prototype");
-            self.guard_imm(Cond::Lt, dense.length, MAX_DENSE_LENGTH as i64, "a huge array");
-            self.b.call(&helpers::GROW_ELEMENTS, &[Val::CONTEXT, owner.val]);
-            data = self.load_dense(owner.val, None).data;
+            if storage.capacity() == 0 && self.retries == 0 {
+                let capacity = self.b.load(Mem::U31, CAPACITY, data, Storage::CAPACITY_OFFSET);
+                self.guard_imm(Cond::Eq, capacity, 0, "an array with elements");
+                data = self.give_first_storage(owner.val);
+            } else {
+                self.guard_imm(Cond::Lt, dense.length, MAX_DENSE_LENGTH as i64, "a huge array");
+                self.b.call(&helpers::GROW_ELEMENTS, &[Val::CONTEXT, owner.val]);
+                data = self.load_dense(owner.val, None).data;
+            }
         }
         self.widen(owner, kind);
         let length = self.b.binary_imm(Op::Add, dense.length, 1);

@@ -116,6 +116,14 @@ impl Recorder<'_> {
                 let operands = [self.address(&raw const sites[site as usize]), self.get(object).val, self.get(src).val];
                 self.finish_with(&helpers::SET_PROPERTY, None, &operands);
             }
+            Op::GetPrivate { dst, object, name, .. } => {
+                let operands = [self.get(object).val, self.get(name).val];
+                self.finish_with(&helpers::GET_PRIVATE, Some(dst), &operands);
+            }
+            Op::SetPrivate { object, name, src, .. } => {
+                let operands = [self.get(object).val, self.get(name).val, self.get(src).val];
+                self.finish_with(&helpers::SET_PRIVATE, None, &operands);
+            }
             Op::GetElement { dst, object, key } => {
                 let operands = [self.get(object).val, self.get(key).val];
                 self.finish_with(&helpers::GET_ELEMENT, Some(dst), &operands);

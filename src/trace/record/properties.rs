@@ -5,8 +5,8 @@ use crate::bytecode::{Op, Reg, SiteId};
 use crate::codegen::lir::{self, Alias, Cond, Kind, Mem, Val};
 use crate::heap::Gc;
 use crate::runtime::{
-    Accessor, Assumption, Attrs, CellKind, Found, Inline, Instr, Object, PropertyKey, Protector, Shape, Slot, Store,
-    Typed, Value,
+    Accessor, Assumption, Attrs, CacheEntry, CellKind, Found, Inline, Instr, Object, PropertyKey, Protector, Shape,
+    Slot, Store, Typed, Value,
 };
 use crate::trace::helpers;
 use crate::trace::layout::{self, SHAPE, SLOTS_POINTER, WORD};
@@ -161,8 +161,23 @@ impl Recorder<'_> {
 
     pub(super) fn record_get_property(&mut self, dst: Reg, object: Reg, site: SiteId, is_method: bool) -> Option<()> {
         let receiver = self.get(object);
-        let key = self.site_key(site, receiver)?;
+        let Some(key) = self.site_key(site, receiver) else {
+            let getter = (!is_method).then(|| self.shared_accessor(site, receiver, false))??;
+            self.call_accessor(getter, receiver, None, Some(dst));
+            return Some(());
+        };
         self.get_named(dst, receiver, key, is_method)
+    }
+
+    /// For a site with many shapes, finds the getter or setter through the shared table, so that it can be inlined.
+    fn shared_accessor(&mut self, site: SiteId, receiver: Operand, is_setter: bool) -> Option<Operand> {
+        let key = self.place.context.code.body().sites[site as usize].key;
+        let tag = if is_setter { CacheEntry::store_tag(key, false) } else { key.bits() };
+        let seen = Value::cell(self.vm.shared_accessor(receiver.seen, tag).filter(|_| self.retries < 2)?);
+        let tag = self.b.u64(tag);
+        let val = self.b.call(&helpers::FIND_ACCESSOR, &[Val::CONTEXT, receiver.val, tag]);
+        self.guard_imm(Cond::Ne, val, 0, "no accessor");
+        self.accessor_function(Operand { val, seen }, is_setter)
     }
 
     pub(super) fn get_named(&mut self, dst: Reg, receiver: Operand, key: PropertyKey, is_method: bool) -> Option<()> {
@@ -192,7 +207,11 @@ impl Recorder<'_> {
 
     pub(super) fn record_set_property(&mut self, object: Reg, src: Reg, site: SiteId, define: bool) -> Option<()> {
         let (receiver, value) = (self.get(object), self.get(src));
-        let key = self.site_key(site, receiver)?;
+        let Some(key) = self.site_key(site, receiver) else {
+            let setter = (!define).then(|| self.shared_accessor(site, receiver, true))??;
+            self.call_accessor(setter, receiver, Some(value), None);
+            return Some(());
+        };
         self.set_named(receiver, key, value, define)
     }
 
@@ -246,13 +265,14 @@ impl Recorder<'_> {
 
     /// A private field is an own property whose key is in a register.
     pub(super) fn record_private(&mut self, instr: &Instr) -> Option<()> {
-        let (Op::GetPrivate { object, name, .. }
-        | Op::SetPrivate { object, name, .. }
-        | Op::DefinePrivate { object, name, .. }) = instr.op
+        let (Op::GetPrivate { object, name, site, .. }
+        | Op::SetPrivate { object, name, site, .. }
+        | Op::DefinePrivate { object, name, site, .. }) = instr.op
         else {
             return None;
         };
         let (receiver, name) = (self.get(object), self.get(name));
+        self.site_key(site, receiver)?;
         let (object, key) = (receiver.seen.as_object()?, PropertyKey::from(name.seen.as_symbol()?));
         let attrs = object.shape().find(key).map(|slot| slot.attrs);
         self.pin(name, "another class");

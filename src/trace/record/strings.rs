@@ -99,9 +99,23 @@ impl Recorder<'_> {
         self.draft.chars.iter().rev().find(|known| known.0 == string.val).map(|known| known.1)
     }
 
+    /// Speculates that a string which is ordered against a character is one too, and gives its code unit.
+    fn guard_char(&mut self, string: Operand, cond: Cond) -> Option<Val> {
+        let is_likely = self.retries == 0 && !matches!(cond, Cond::Eq | Cond::Ne);
+        string.seen.as_string().filter(|seen| is_likely && seen.len() == 1).and_then(|_| self.guard_string(string))?;
+        let (length, first) = (self.string_length(string), self.constant(0.into()));
+        self.guard_imm(Cond::Eq, length, 1, "more than a character");
+        let unit = self.code_unit(string, first)??;
+        self.draft.chars.push((string.val, unit));
+        Some(unit)
+    }
+
     pub(super) fn compare_strings(&mut self, cond: Cond, a: Operand, b: Operand) -> Option<Val> {
-        if let (Some(a), Some(b)) = (self.known_char(a), self.known_char(b)) {
-            return Some(self.b.cmp(cond, a, b));
+        match (self.known_char(a), self.known_char(b)) {
+            (Some(a), Some(b)) => return Some(self.b.cmp(cond, a, b)),
+            (Some(a), None) if let Some(b) = self.guard_char(b, cond) => return Some(self.b.cmp(cond, a, b)),
+            (None, Some(b)) if let Some(a) = self.guard_char(a, cond) => return Some(self.b.cmp(cond, a, b)),
+            _ => {}
         }
         let seen = [self.guard_string(a)?, self.guard_string(b)?];
         if !matches!(cond, Cond::Eq | Cond::Ne) {

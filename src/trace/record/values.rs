@@ -230,9 +230,14 @@ impl Recorder<'_> {
         if self.b.known_kind(operand.val, Kind::Cell) == Some(false) {
             return self.b.i32(0);
         }
-        let (is_cell, none) = (self.b.is(Kind::Cell, operand.val), self.address(&raw const NO_CELL));
-        let cell = self.b.select(is_cell, operand.val, none);
+        let cell = self.cell_or_blank(operand);
         self.b.load(Mem::U8, Alias::IMMUTABLE, cell, KIND)
+    }
+
+    /// The address of the value's header, or of a blank one if it is no cell.
+    pub(super) fn cell_or_blank(&mut self, operand: Operand) -> Val {
+        let (is_cell, none) = (self.b.is(Kind::Cell, operand.val), self.address(&raw const NO_CELL));
+        self.b.select(is_cell, operand.val, none)
     }
 
     pub(super) fn guard_kind(&mut self, operand: Operand, kind: CellKind, reason: &'static str) {
