@@ -318,3 +318,42 @@ fn each_callback_of_a_shared_method_is_inlined() {
     run.assert_native();
     assert_eq!(run.errors.matches("; trunk of tree").count(), 6, "{}", run.errors);
 }
+
+#[test]
+fn statistics_describe_the_code_of_a_plain_run() {
+    let script = "
+        function count(a, b) { let n = 0; for (let i = 0; i < a.length; i++) { b[i] = a[i] + 1; if (a[i] & 1) n++; } return n; }
+        const a = Int32Array.from({ length: 5000 }, (_, i) => i), b = new Int32Array(5000);
+        let total = 0;
+        for (let round = 0; round < 200; round++) total += count(a, b);
+        print(total, b[4999]);";
+    let (counted, plain) = (traced("", script, "500000 5000"), grivet(&["--jit-log"], script));
+    let fusions =
+        |run: &Run| run.errors.lines().filter(|line| line.starts_with("[fuse")).collect::<Vec<_>>().join("\n");
+    assert_eq!(fusions(&counted), fusions(&plain));
+    assert_eq!(counted.statistic("vectorized") > 0, is_x86_feature_detected!("avx2"), "{}", counted.errors);
+    let scalar = traced("-vectorize", script, "500000 5000");
+    assert_eq!(counted.statistic("native"), scalar.statistic("native"));
+}
+
+#[test]
+fn every_nan_in_a_buffer_has_the_same_bits() {
+    let script = "
+        function mix(a, b, out, singles) {
+          for (let i = 0; i < out.length; i++) { out[i] = -(a[i] * b[i] + a[i] / b[i]); singles[i] = a[i] - b[i]; }
+        }
+        const odd = [0x7ff0000000000001n, 0xffffffffffffffffn, 0xfff8000000000000n, 0n, 0x7ff0000000000000n];
+        const doubles = (step) => new Float64Array(BigUint64Array.from({ length: 999 }, (_, i) => odd[(i / step | 0) % 5]).buffer);
+        const a = doubles(1), b = doubles(5), out = new Float64Array(999), singles = new Float32Array(999), seen = new Set();
+        for (let round = 0; round < 400; round++) {
+          mix(a, b, out, singles);
+          if (round % 133) continue;
+          new BigUint64Array(out.buffer).forEach((bits, i) => isNaN(out[i]) && seen.add(bits.toString(16)));
+          new Uint32Array(singles.buffer).forEach((bits, i) => isNaN(singles[i]) && seen.add(bits.toString(16)));
+        }
+        print(...seen);";
+    let expected = "7ff8000000000000 7fc00000";
+    assert_eq!(grivet(&["--no-jit"], script).output, expected);
+    traced("-vectorize", script, expected).assert_native();
+    assert_eq!(traced("", script, expected).statistic("vectorized") > 0, is_x86_feature_detected!("avx2"));
+}

@@ -140,6 +140,10 @@ impl ExitTable {
                 if kind == Some(Kind::Bool) {
                     builder.assume_range(val, Range::BOOL);
                 }
+                if kind == Some(Kind::Number) {
+                    val = builder.unary(Op::Canonicalize, val);
+                    return builder.boxed(Kind::Double, val);
+                }
                 kind.map_or(val, |kind| builder.boxed(kind, val))
             }
         }));

@@ -158,7 +158,7 @@ impl Flow {
     fn lay_out(&mut self, graph: &Graph) {
         for &block in &self.forward[1..] {
             let only_jumps_to_cold = || {
-                let first = graph.body(block).next().map(|val| graph.op(val));
+                let first = graph.body(block).map(|val| graph.op(val)).find(|&op| *op != Op::Tally);
                 matches!(first, Some(&Op::Jump(target)) if graph.is_cold(target))
             };
             let is_cold_edge = |&from: &Block| self.node(from).is_cold || self.is_back_edge(from, block);

@@ -57,6 +57,13 @@ pub fn to_uint8_clamp(number: f64) -> u8 {
     if number > 0.0 { (number.min(255.0) + TWO_TO_THE_52).to_bits() as u8 } else { 0 }
 }
 
+/// Replaces every NaN by one and the same. Which NaN arithmetic gives depends on the order of its operands, which
+/// compiled code may change, so no other may reach a buffer.
+#[inline(always)]
+pub const fn canonical(number: f64) -> f64 {
+    if number.is_nan() { f64::NAN } else { number }
+}
+
 /// The `%` operator.
 pub extern "C" fn remainder(dividend: f64, divisor: f64) -> f64 {
     if dividend.abs() < divisor.abs() {

@@ -10,7 +10,7 @@ mod print;
 mod rounded;
 
 pub use arithmetic::{
-    decompose, exact_int32, max, min, power, power_of_two, remainder, round, to_int32, to_uint8_clamp,
+    canonical, decompose, exact_int32, max, min, power, power_of_two, remainder, round, to_int32, to_uint8_clamp,
 };
 pub use float16::{from_f16, to_f16};
 pub use parse::{

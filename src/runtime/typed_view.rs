@@ -77,6 +77,7 @@ impl TypedView {
     #[inline(always)]
     pub fn set_number(self, element: ElementType, index: usize, value: Value) -> bool {
         let Some(number) = value.as_number().filter(|_| index < self.len && !element.is_bigint()) else { return false };
+        let number = number::canonical(number);
         let int = || value.as_int().unwrap_or_else(|| number::to_int32(number));
         // SAFETY: the index is in range, and elements are aligned.
         unsafe {

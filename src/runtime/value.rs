@@ -80,7 +80,7 @@ impl Value {
     /// A number in double form. Any NaN becomes the canonical one, as other NaNs would read as pointers.
     #[inline(always)]
     pub const fn double(double: f64) -> Value {
-        Value::computed(if double.is_nan() { f64::NAN } else { double })
+        Value::computed(number::canonical(double))
     }
 
     /// As [`Value::double`], for a result of arithmetic on values, whose NaNs are the processor's default ones.

@@ -170,6 +170,9 @@ impl Jit {
     /// Fuses a tree that has run for long enough, in traces that are not fused yet, to pay for it.
     fn tick(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         tree.ticks.set(self.options.hot_fuse);
+        if tree.fusions.get() == 0 {
+            tree.trips.set(Some(u64::from(self.options.hot_fuse) / tree.endings.take().max(1)));
+        }
         if self.budget.is_exhausted() {
             return;
         }

@@ -301,7 +301,10 @@ pub struct Tree {
     pub limit: Cell<u64>,
     /// Counted down by traces that have not been fused.
     pub ticks: Cell<u32>,
-    /// How many times that has run out since the tree was last fused, and how often the tree has been.
+    /// How often those traces have come to the loop's end since that last ran out, and the ratio of the two then.
+    pub endings: Cell<u64>,
+    pub trips: Cell<Option<u64>>,
+    /// How many times the ticks have run out since the tree was last fused, and how often the tree has been.
     pub laps: Cell<u32>,
     pub fusions: Cell<u32>,
     /// LIR instructions in all its traces, and in those that have been fused.
@@ -343,6 +346,8 @@ impl Tree {
             older_peer,
             limit,
             ticks,
+            endings: 0.into(),
+            trips: None.into(),
             laps,
             fusions,
             size,

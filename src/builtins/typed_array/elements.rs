@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::number::{from_f16, to_f16, to_int32, to_uint8_clamp};
+use crate::number::{canonical, from_f16, to_f16, to_int32, to_uint8_clamp};
 use crate::runtime::{ElementType, JsResult, Plain, Span, TypedArray, Value, Vm};
 use crate::throw;
 
@@ -147,6 +147,9 @@ impl Elements {
         for start in (0..count).step_by(BATCH) {
             let batch = &mut batch[..BATCH.min(count - start)];
             read(vm, start, batch);
+            if self.element.is_float() {
+                batch.iter_mut().for_each(|number| *number = canonical(*number));
+            }
             self.clip(start..count).write(vm, batch);
         }
     }

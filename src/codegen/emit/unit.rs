@@ -183,6 +183,7 @@ impl Emission<'_> {
             Op::Alloc(bytes) => self.emit_alloc(bytes),
             Op::Barrier => self.emit_barrier(),
             Op::Keep => {}
+            Op::Tally => self.asm.alu_store(Alu::Add, Size::Qword, self.address(), self.gpr(0)),
             Op::Vector(kernel) => self.emit_vector_loop(self.graph.kernel(kernel)),
             Op::Call(helper) => self.emit_call(helper),
             Op::CallTrace(offset) => self.emit_call_trace(offset),

@@ -77,6 +77,7 @@ impl Machine<'_> {
                 (Op::Tick(_), _) => {
                     store((Mem::U32, args[0]), Type::I32.mask(load((Mem::U32, args[0])).wrapping_sub(1)))
                 }
+                (Op::Tally, _) => store((Mem::I64, args[1]), load((Mem::I64, args[1])).wrapping_add(args[0])),
                 (Op::Alloc(bytes), _) => self.allocate(*bytes),
                 (Op::Barrier, _) => {
                     let is_old = |cell: u64| load((Mem::U8, cell.wrapping_add(self.layout.age_offset as u64))) != 0;

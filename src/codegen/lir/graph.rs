@@ -112,6 +112,28 @@ pub(super) struct BlockData {
     pub param_types: Span,
     pub is_join: bool,
     pub is_cold: bool,
+    pub trips: Trips,
+}
+
+/// How many iterations a loop usually makes each time that it is entered. Only the speed of the code depends on it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Trips {
+    /// Not measured, or neither of the others.
+    Unknown,
+    /// Too few to repay any preparation.
+    Few,
+    /// So many that whatever is done once hardly counts.
+    Many,
+}
+
+impl Trips {
+    pub fn about(count: u64) -> Trips {
+        match count {
+            ..7 => Trips::Few,
+            24.. => Trips::Many,
+            _ => Trips::Unknown,
+        }
+    }
 }
 
 /// A control-flow graph, which may be irreducible.
@@ -241,6 +263,11 @@ impl Graph {
 
     pub fn is_cold(&self, block: Block) -> bool {
         self.blocks[block.index()].is_cold
+    }
+
+    /// For the header of a loop.
+    pub fn trips(&self, block: Block) -> Trips {
+        self.blocks[block.index()].trips
     }
 
     /// A `Switch`'s targets. The last is the default.

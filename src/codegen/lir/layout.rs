@@ -1,6 +1,6 @@
 //! What the client tells the back end about its values and its heap.
 
-use super::Type;
+use super::{CANONICAL_NAN, Type};
 
 /// A form of boxed value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -10,7 +10,8 @@ pub enum Kind {
     Bool,
     /// A pointer, which is its own box. For `Is` only.
     Cell,
-    /// `Int32` or `Double`. For `Is`, and for `Unbox`, which gives a double from either form.
+    /// `Int32` or `Double`. For `Is`, and for `Unbox`, which gives a double from either form. To an exit, it is
+    /// a double that has yet to be made canonical.
     Number,
     /// For `Box` only: an `I64` below 2^53 in magnitude, boxed as an `Int32` if it fits and else as a `Double`.
     Wide,
@@ -78,6 +79,7 @@ impl Boxing {
     pub fn boxed(&self, kind: Kind, bits: u64) -> u64 {
         match kind {
             Kind::Int32 => self.number_tag | u64::from(bits as u32),
+            Kind::Number if f64::from_bits(bits).is_nan() => self.boxed(Kind::Double, CANONICAL_NAN),
             Kind::Double | Kind::Number => bits.wrapping_sub(self.number_tag),
             Kind::Bool => self.false_value | bits,
             Kind::Cell => bits,

@@ -254,6 +254,9 @@ operations! {
         StackBelow "stack_below" Reads (I64) -> I32;
         /// `barrier owner, value, slot`: the write barrier. The slot is an address, or the constant 0.
         Barrier "barrier" Effect (I64, I64, I64) -> Void;
+        /// `tally amount, address`: adds to a `u64` that nothing else in the graph touches. It counts for statistics, so
+        /// no pass lets it change a decision.
+        Tally "tally" Effect (I64, I64) -> Void;
         /// Keeps its operand where the collector can see it, up to here.
         Keep "keep" Effect (I64) -> Void;
         Return "return" Terminator (I64) -> Void;

@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::op::Sig;
 use super::print::word;
-use super::{Access, Alias, Block, Builder, Cond, Exit, FloatCond, Helper, Kind, Mem, Op, Type, Val};
+use super::{Access, Alias, Block, Builder, Cond, Exit, FloatCond, Helper, Kind, Mem, Op, Trips, Type, Val};
 
 /// Builds the graph that `text` describes, through the builder's filters. Names are free, and `;` starts a comment.
 pub fn parse(text: &str, builder: &mut Builder, helpers: &[&'static Helper]) -> Result<(), String> {
@@ -70,6 +70,11 @@ impl<'a> Parser<'a> {
         };
         if header.contains(&"cold") {
             self.builder.mark_cold(block);
+        }
+        match header.last() {
+            Some(&"short") => self.builder.expect_trips(block, Trips::Few),
+            Some(&"long") => self.builder.expect_trips(block, Trips::Many),
+            _ => {}
         }
         let name = header.first().ok_or("a block needs a name")?;
         self.blocks.insert(name, block).map_or(Ok(()), |_| Err("the block is defined twice".into()))

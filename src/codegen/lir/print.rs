@@ -11,7 +11,7 @@
 
 use std::fmt::{self, Debug, Display, Write};
 
-use super::{Block, Graph, Op, Type, Val};
+use super::{Block, Graph, Op, Trips, Type, Val};
 use crate::sort::Order;
 
 /// The name of a type, a kind or a condition.
@@ -76,7 +76,13 @@ impl<'a> Printer<'a> {
         let params = params.collect::<Vec<_>>().join(", ");
         let params = if params.is_empty() { params } else { format!("({params})") };
         let join = if self.graph.is_join(block) { " join" } else { "" };
-        format!("{}{params}:{join}{}", self.block_name(block), if self.graph.is_cold(block) { " cold" } else { "" })
+        let remark = match self.graph.trips(block) {
+            _ if self.graph.is_cold(block) => " cold",
+            Trips::Few => " short",
+            Trips::Many => " long",
+            Trips::Unknown => "",
+        };
+        format!("{}{params}:{join}{remark}", self.block_name(block))
     }
 
     pub fn inst(&self, val: Val) -> String {

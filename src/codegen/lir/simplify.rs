@@ -7,6 +7,11 @@ use super::{Builder, Cond, Kind, Op, Range, Type, Val, fold};
 impl Builder {
     /// A simpler form of a pure operation, whose operands are in order and not all constant.
     pub(super) fn simplify(&mut self, op: Op, ty: Type, args: &[Val]) -> Option<Val> {
+        if self.ty(args[0]) == Type::F64
+            && let Some(later) = self.postpone_canonicalizing(op, args)
+        {
+            return Some(later);
+        }
         match *args {
             [a] => self.simplify_unary(op, a),
             [a, b] if self.ty(a) == Type::F64 => self.simplify_float(op, a, b),
@@ -16,6 +21,27 @@ impl Builder {
             }
             .or_else(|| self.make_unsigned(op, a, b)),
             [cond, then, otherwise] => self.simplify_select(cond, then, otherwise),
+            _ => None,
+        }
+    }
+
+    /// The same double, for a use to which all NaNs are alike.
+    pub fn with_any_nan(&self, val: Val) -> Val {
+        if *self.graph.op(val) == Op::Canonicalize { self.graph.args(val)[0] } else { val }
+    }
+
+    /// Which NaN arithmetic gives is not defined, and matters only to a box or a store. So it is the result that is
+    /// made canonical, and not each operand.
+    fn postpone_canonicalizing(&mut self, op: Op, args: &[Val]) -> Option<Val> {
+        use Op::*;
+        let bare = &[args[0], args[args.len() - 1]].map(|arg| self.with_any_nan(arg))[..args.len()];
+        match op {
+            _ if bare == args => None,
+            FCmp(_) | FMin | FMax | WrapToI32 | FloatToI32 | FloatToI64 => Some(self.emit(op, bare)),
+            FAdd | FSub | FMul | FDiv | FSqrt | FNeg | FAbs | FFloor | FCeil | FTrunc | FRoundToF32 => {
+                let result = self.emit(op, bare);
+                Some(self.unary(Canonicalize, result))
+            }
             _ => None,
         }
     }
@@ -46,10 +72,9 @@ impl Builder {
             (Op::SignExtend16, _) if self.range(a).within(Range::new(-0x8000, 0x7fff)) => a,
             (Op::FAbs, Op::FAbs | Op::FNeg) => self.unary(Op::FAbs, x),
             (Op::FRoundToF32, Op::FRoundToF32) => a,
-            (Op::Canonicalize, Op::Canonicalize | Op::IntToFloat) => a,
+            (Op::Canonicalize, Op::Canonicalize | Op::IntToFloat | Op::FMin | Op::FMax) => a,
             (Op::FFloor | Op::FCeil | Op::FTrunc, Op::FFloor | Op::FCeil | Op::FTrunc | Op::IntToFloat) => a,
             (Op::WrapToI32 | Op::FloatToI32 | Op::FloatToI64, Op::FTrunc) => self.unary(op, x),
-            (Op::WrapToI32 | Op::FloatToI32 | Op::FloatToI64, Op::Canonicalize) => self.unary(op, x),
 
             // Where no guard has shown the kind, the box is all that tells it.
             (Op::Box(kind), Op::Unbox(from)) if kind == from && self.known_kind(x, kind) == Some(true) => x,

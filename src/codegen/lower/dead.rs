@@ -108,7 +108,7 @@ impl Usage {
                 }
             }
             (_, Some(address)) => self.overwritten.retain(|later| !later.may_overlap(&address, graph)),
-            (Op::Alloc(_) | Op::Barrier | Op::Keep, _) => {}
+            (Op::Alloc(_) | Op::Barrier | Op::Keep | Op::Tally, _) => {}
             _ => self.overwritten.clear(),
         }
         false

@@ -237,6 +237,10 @@ impl Selection<'_> {
             Op::Load(_) => self.access(val),
             Op::Store(access) => self.select_store(val, access.mem, args[0]),
             Op::Tick(_) => self.pointer(args[0]),
+            Op::Tally => {
+                self.register(args[0]);
+                self.pointer(args[1]);
+            }
             Op::Barrier => {
                 self.register(args[0]);
                 self.register(args[1]);
@@ -393,7 +397,12 @@ impl Selection<'_> {
         if self.mir.snapshots[exit.index()].is_none() {
             let first = self.mir.held.len();
             for &value in self.graph.snapshot(exit) {
-                let (val, kind) = strip_box(self.graph, value);
+                let (val, kind) = match strip_box(self.graph, value) {
+                    (val, Some(Kind::Double)) if *self.graph.op(val) == Op::Canonicalize => {
+                        (self.graph.args(val)[0], Some(Kind::Number))
+                    }
+                    held => held,
+                };
                 let val = self.resolve(val);
                 let loc = self.fixed_place(val);
                 self.buffers.is_needed[val.index()] = true;

@@ -84,6 +84,8 @@ pub struct Copier<'a> {
     pub outcome: Outcome,
     /// The guards and branches of the loop being copied that are known to hold, in order, with their conditions' values.
     pub proven: &'a [(Val, bool)],
+    /// Whether this is the peeled iteration of a long loop, whose inner loops are not worth any work.
+    pub is_in_prologue: bool,
     /// An exit, and the block that builds its objects as they are now and takes it.
     pub shared_exit: Option<(Exit, Block)>,
     /// By block.
@@ -112,6 +114,7 @@ pub fn copy(source: &Source, facts: &Facts, plan: &Plan, b: &mut Builder) -> Out
         path: Path::default(),
         outcome: Outcome::default(),
         proven: &[],
+        is_in_prologue: false,
         shared_exit: None,
         waiting: graph.blocks().map(|_| Vec::new()).collect(),
         ends: vec![None; graph.block_count()],

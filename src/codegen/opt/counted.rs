@@ -85,6 +85,8 @@ pub struct Counted {
     limits: Vec<Affine>,
     /// Guards and branches in order, with the values of their conditions. The poll may be one.
     pub proven: Vec<(Val, bool)>,
+    /// How many of them could fail but for the limits.
+    pub saved_tests: usize,
     /// Whether the limits keep the index from being negative.
     pub is_natural: bool,
     skips_poll: bool,
@@ -163,6 +165,7 @@ impl Counted {
                 range: facts.of(index).range.intersection(Range::I32).unwrap_or(Range::I32),
                 limits: Vec::new(),
                 proven: Vec::new(),
+                saved_tests: 0,
                 is_natural: false,
                 skips_poll: false,
             };
@@ -186,7 +189,9 @@ impl Counted {
             let cond = source.graph.args(test)[0];
             if !must_poll && is_poll(source, cond) {
                 self.skips_poll = true;
+                self.saved_tests += 1;
             } else if let Some(limits) = self.limits_for(source, cycle, cond, expected) {
+                self.saved_tests += usize::from(limits.iter().any(|limit| limit.least(self.range) < 0));
                 limits.into_iter().for_each(|limit| self.add_limit(limit));
             } else {
                 continue;

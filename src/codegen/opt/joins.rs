@@ -8,7 +8,7 @@ use super::settings::Pass;
 use super::sink::Heap;
 use super::source::Loop;
 use super::unify::{Unified, unify};
-use crate::codegen::lir::{Address, Block, Kind, Range, Type, Val};
+use crate::codegen::lir::{Address, Block, Kind, Range, Trips, Type, Val};
 
 /// A column of values that becomes a parameter.
 #[derive(Clone, Copy)]
@@ -194,6 +194,7 @@ impl Copier<'_> {
         });
 
         let (join, preheader) = (self.new_join(&variables), self.b.current_block().expect("an entered block"));
+        self.b.expect_trips(join, if self.is_in_prologue { Trips::Few } else { self.graph.trips(header) });
         self.arrive(join, &variables, |column| unified.column(column)[0]);
         let vals = self.start_join(join, preheader, &variables, &unified);
         let (row, heap) = unified.instantiate(&vals);

@@ -75,9 +75,7 @@ impl Translator<'_> {
         for &val in self.path {
             if let Some(address) = graph.address(val).filter(|_| matches!(graph.op(val), Op::Store(_))) {
                 let (stored, (access, base)) = (graph.args(val)[0], s.stream(val, &address)?);
-                let (value, _) = s.value(stored)?;
-                let value = if *graph.op(stored) == Op::Canonicalize { value } else { s.with_any_nan(value) };
-                stores.push((access, [value, base, index]));
+                stores.push((access, [s.value(stored)?.0, base, index]));
             } else if let Some(expected) = expectation(source, self.cycle, val)
                 && self.counted.proven.binary_search(&(val, expected)).is_err()
             {
@@ -175,25 +173,6 @@ impl State<'_> {
         Ok((self.b.binary_imm(Op::Cmp(Cond::ULe), raised, 2 * MAX_TERM), MAX_TERM))
     }
 
-    fn with_any_nan(&self, val: Val) -> Val {
-        if *self.b.graph().op(val) == Op::Canonicalize { self.b.graph().args(val)[0] } else { val }
-    }
-
-    /// Which NaN arithmetic gives is not defined, and matters only to a box. So it is the result that is made canonical
-    /// and not each operand, and not even the result if it is stored as it is.
-    fn compute(&mut self, op: Op, args: &[Val]) -> Val {
-        use Op::*;
-        let bare: Vec<Val> = args.iter().map(|&arg| self.with_any_nan(arg)).collect();
-        match op {
-            FCmp(_) => self.b.emit(op, &bare),
-            FAdd | FSub | FMul | FDiv | FSqrt | FNeg | FAbs | FFloor | FCeil | FTrunc | FRoundToF32 if bare != args => {
-                let result = self.b.emit(op, &bare);
-                self.b.unary(Canonicalize, result)
-            }
-            _ => self.b.emit(op, args),
-        }
-    }
-
     fn value(&mut self, val: Val) -> Planned<(Val, bool)> {
         if let Some(known) = self.values[val.index()] {
             return Ok(known);
@@ -228,7 +207,7 @@ impl State<'_> {
             _ if op.class() == Class::Pure || matches!(op, Op::Unbox(_)) => {
                 let operands = graph.args(val).iter().map(|&arg| self.value(arg)).collect::<Planned<Vec<_>>>()?;
                 let args: Vec<Val> = operands.iter().map(|&(arg, _)| arg).collect();
-                (self.compute(op, &args), operands.iter().any(|&(_, varies)| varies))
+                (self.b.emit(op, &args), operands.iter().any(|&(_, varies)| varies))
             }
             Op::Div | Op::Rem | Op::UDiv | Op::URem => return Err("it divides integers"),
             _ => return Err("it calls a function"),

@@ -4,8 +4,9 @@
 //!
 //! 1. Loops are peeled.
 //! 2. Allocations are sunk.
-//! 3. While the last copy taught something new, the graph is copied again, and small branches become selects.
-//! 4. Counted loops are split or vectorized.
+//! 3. While the last copy showed parameters that can go or be unboxed, the graph is copied again, and small branches
+//!    become selects.
+//! 4. Counted loops are split or vectorized. This copy also applies the ranges that are new.
 //! 5. What only cold paths need is moved there.
 
 mod copy;
@@ -55,8 +56,9 @@ pub fn optimize(mut graph: Graph, builder: &mut Builder, settings: Settings) -> 
     let has_vectors = settings.features.available().avx2;
     let passes = if has_vectors { settings.passes } else { settings.passes.without(Pass::Vectorize) };
     let (mut report, mut notes, mut stage) = (Report::default(), Notes::default(), Stage::Peel);
+    let mut buffers = Default::default();
     loop {
-        let source = Source::new(&graph);
+        let source = Source::new(&graph, buffers);
         let mut facts = None;
         notes = loop {
             if stage == Stage::Schedule {
@@ -70,6 +72,7 @@ pub fn optimize(mut graph: Graph, builder: &mut Builder, settings: Settings) -> 
                 break notes;
             }
         };
+        buffers = source.finish();
         graph = builder.exchange_graph(graph);
         debug_assert_eq!(super::verify(&graph), Ok(()), "in\n{graph}");
     }
@@ -107,7 +110,8 @@ fn run(
                 report.loops.extend(planned.as_ref().map(|&(_, report)| report));
                 plan.treatments.push(planned.map_or(Treatment::Plain, |(treatment, _)| treatment));
             }
-            (Stage::Schedule, plan.treatments.iter().any(|treatment| !matches!(treatment, Treatment::Plain)))
+            let has_counted = plan.treatments.iter().any(|treatment| !matches!(treatment, Treatment::Plain));
+            (Stage::Schedule, has_counted || facts.has_new_ranges)
         }
     };
     (next, has_work.then(|| copy_until_matched(source, facts, plan, b)))

@@ -116,13 +116,16 @@ impl Fact {
 pub struct Facts {
     /// By value. Only those of parameters say anything.
     facts: Vec<Fact>,
-    /// Whether the graph was built without some of them.
+    /// Whether the graph has parameters that can go or be unboxed.
     pub has_news: bool,
+    /// Whether it was built without a bound that may remove a check.
+    pub has_new_ranges: bool,
 }
 
 impl Facts {
     pub fn new(source: &Source, notes: &Notes, passes: Passes) -> Facts {
-        let mut facts = Facts { facts: vec![Fact::NONE; source.graph.inst_count()], has_news: false };
+        let mut facts =
+            Facts { facts: vec![Fact::NONE; source.graph.inst_count()], has_news: false, has_new_ranges: false };
         let is_reached = |arrival: &&Arrival| source.flow.is_reachable(arrival.join);
         let with_param = |arrival: &Arrival| (source.graph.params(arrival.join).get(arrival.position), *arrival);
         let mut arrivals: Vec<(Val, Arrival)> = notes.arrivals.iter().filter(is_reached).map(with_param).collect();
@@ -222,7 +225,7 @@ impl Facts {
             *range = range.intersection(assumed).unwrap_or(assumed);
             // Ranges can go on narrowing, a little with each copy. Only a first bound is worth another.
             let full = Range::full(source.graph.ty(param));
-            self.has_news |= (assumed.lo == full.lo && range.lo > full.lo) || (assumed == full && *range != full);
+            self.has_new_ranges |= (assumed.lo == full.lo && range.lo > full.lo) || (assumed == full && *range != full);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::copy::{Copier, Edge};
 use super::memory::LoopEffects;
 use super::source::{Loop, Source};
 use super::treatment::Treatment;
-use crate::codegen::lir::{Alias, Block, Class, Op};
+use crate::codegen::lir::{Alias, Block, Class, Op, Trips};
 
 /// The largest loops that are peeled, in instructions: an innermost one; and one with inner loops, or with calls that
 /// leave nothing in registers.
@@ -19,14 +19,19 @@ const MAX_PEELED_OTHER: usize = 150;
 const MIN_GAIN: u32 = 4;
 
 pub fn treatment(source: &Source, cycle: &Loop) -> Treatment {
-    let size = source.insts(&cycle.blocks).count();
+    let size = source.size(cycle);
     if !source.is_structured || source.is_cold(cycle.header) || size > MAX_PEELED {
         return Treatment::Plain;
     }
-    let effects = LoopEffects::new(source, cycle);
+    let effects = source.effects(cycle);
+    let outweighs = |inner: &Loop| {
+        source.graph.trips(inner.header) == Trips::Many
+            && cycle.latches.iter().all(|&latch| source.dominators.dominates(inner.header, latch))
+    };
+    let inner_loops = source.loops[cycle.id + 1..].iter().filter(|inner| source.contains(cycle, inner.header));
     match cycle.is_innermost && !effects.often_does_anything {
-        true => Treatment::Peel { key: find_key(source, cycle, &effects) },
-        false if size <= MAX_PEELED_OTHER => Treatment::Peel { key: None },
+        true => Treatment::Peel { key: find_key(source, cycle, effects) },
+        false if size <= MAX_PEELED_OTHER && !inner_loops.clone().any(outweighs) => Treatment::Peel { key: None },
         false => Treatment::Plain,
     }
 }

@@ -3,6 +3,7 @@
 
 use super::source::Source;
 use crate::codegen::lir::{Block, Builder, Class, Exit, Filters, Op, Val};
+use crate::codegen::lower::strip_box;
 
 /// How long a chain of instructions may be that all wait for their user. It bounds the recursion.
 const MAX_CHAIN: u8 = 16;
@@ -28,6 +29,8 @@ struct Scheduler<'a> {
     values: Vec<Val>,
     exits: Vec<Option<Exit>>,
     blocks: Vec<Option<Block>>,
+    /// A stack, for the instructions that are being emitted.
+    operands: Vec<Val>,
 }
 
 pub fn schedule(source: &Source, b: &mut Builder) {
@@ -41,6 +44,7 @@ pub fn schedule(source: &Source, b: &mut Builder) {
         values: vec![Val::NONE; graph.inst_count()],
         exits: vec![None; graph.exit_count()],
         blocks: vec![None; graph.block_count()],
+        operands: Vec::new(),
     };
     graph.params(Block::ENTRY).iter().zip(params.iter()).for_each(|(old, new)| scheduler.values[old.index()] = new);
     let mut ends = vec![Block::ENTRY; graph.block_count()];
@@ -132,15 +136,14 @@ impl Scheduler<'_> {
         let graph = self.source.graph;
         let is_usable = |&exit: &Exit| self.b.graph().snapshot(exit).iter().all(|&val| self.b.is_available(val));
         self.exits[old.index()].filter(is_usable).unwrap_or_else(|| {
-            let held = |&value: &Val| match (*graph.op(value), graph.args(value)) {
-                (Op::Box(kind), &[inner]) => {
-                    let inner = self.val(inner);
-                    self.b.boxed(kind, inner)
-                }
-                _ => self.val(value),
-            };
-            let snapshot: Vec<Val> = graph.snapshot(old).iter().map(held).collect();
-            *self.exits[old.index()].insert(self.b.new_exit(graph.exit_id(old), &snapshot))
+            let first = self.operands.len();
+            for (inner, kind) in graph.snapshot(old).iter().map(|&value| strip_box(graph, value)) {
+                let inner = self.val(inner);
+                self.operands.push(kind.map_or(inner, |kind| self.b.boxed(kind, inner)));
+            }
+            let exit = self.b.new_exit(graph.exit_id(old), &self.operands[first..]);
+            self.operands.truncate(first);
+            *self.exits[old.index()].insert(exit)
         })
     }
 
@@ -158,7 +161,11 @@ impl Scheduler<'_> {
 
     fn emit(&mut self, old: Val) -> Val {
         let source = self.source;
-        let args: Vec<Val> = source.operands(old).map(|operand| self.val(operand)).collect();
+        let first = self.operands.len();
+        for operand in source.operands(old) {
+            let copy = self.val(operand);
+            self.operands.push(copy);
+        }
         let op = match *source.graph.op(old) {
             Op::Jump(target) => Op::Jump(self.block(target)),
             Op::Vector(kernel) => Op::Vector(self.b.new_kernel(source.graph.kernel(kernel).clone())),
@@ -170,7 +177,8 @@ impl Scheduler<'_> {
             op => op.exit().map_or(op, |exit| op.with_exit(self.exit(exit))),
         };
         self.b.set_source(source.graph.source(old));
-        self.values[old.index()] = self.b.emit(op, &args);
+        self.values[old.index()] = self.b.emit(op, &self.operands[first..]);
+        self.operands.truncate(first);
         self.values[old.index()]
     }
 }

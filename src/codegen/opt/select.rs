@@ -5,7 +5,7 @@
 use super::copy::{Copier, Value};
 use super::params::{common_kind, evident_kind, unboxed};
 use super::source::Source;
-use crate::codegen::lir::{Block, Class, Cond, Exit, Kind, Op, Val};
+use crate::codegen::lir::{Block, Class, Cond, Exit, Graph, Kind, Op, Val};
 
 /// The most that both arms and their selects may cost, in simple instructions.
 const MAX_COST: usize = 12;
@@ -25,7 +25,7 @@ impl Arm {
                 cost += match *graph.op(val) {
                     Op::Jump(target) if graph.is_join(target) => return Some(Arm { insts, jump: val, target, cost }),
                     Op::Jump(_) => continue,
-                    Op::Box(_) | Op::AddOverflows | Op::SubOverflows => 0,
+                    Op::Box(_) | Op::AddOverflows | Op::SubOverflows | Op::Tally => 0,
                     Op::Guard(..) => 3,
                     Op::FDiv | Op::FSqrt | Op::FFloor | Op::FCeil | Op::FTrunc | Op::WrapToI32 => MAX_COST,
                     op if op.class() == Class::Pure => 1,
@@ -38,6 +38,11 @@ impl Arm {
             }
         }
         None
+    }
+
+    fn tally(&self, graph: &Graph) -> u64 {
+        let tallies = self.insts.iter().filter(|&&val| *graph.op(val) == Op::Tally);
+        tallies.filter_map(|&val| graph.constant(graph.args(val)[0])).sum()
     }
 }
 
@@ -62,8 +67,12 @@ impl Copier<'_> {
         let Some(arms) = diamond(self.source, branch) else { return false };
         // Each sum that adds nothing unless its arm is taken, with its other operand.
         let mut masked_sums = Vec::new();
+        // Both arms run, and the one that tallies more stands for them.
+        let graph = self.graph;
+        let tallies_then = arms[0].tally(graph) >= arms[1].tally(graph);
         for (arm, is_taken) in arms.iter().zip([true, false]) {
-            let mut insts = arm.insts.iter().copied();
+            let mut insts =
+                arm.insts.iter().copied().filter(|&val| is_taken == tallies_then || *graph.op(val) != Op::Tally);
             while let Some(val) = insts.next() {
                 let Op::Guard(expected, exit) = *self.graph.op(val) else {
                     self.copy_inst(val);

@@ -1,7 +1,10 @@
 //! A graph that is about to be copied, with its flow, dominators, loops and live instructions.
 
+use std::cell::OnceCell;
+
+use super::memory::LoopEffects;
 use crate::codegen::flow::Flow;
-use crate::codegen::lir::{Block, Graph, Op, Val};
+use crate::codegen::lir::{Block, Graph, Op, Val, Vals};
 use crate::codegen::lower::{Usage, strip_box};
 use crate::codegen::{Dominators, Options};
 
@@ -20,6 +23,7 @@ pub struct Loop {
     /// The blocks that jump back.
     pub latches: Vec<Block>,
     pub is_innermost: bool,
+    effects: OnceCell<LoopEffects>,
 }
 
 pub struct Source<'a> {
@@ -35,8 +39,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub fn new(graph: &'a Graph) -> Source<'a> {
-        let (mut flow, mut usage) = (Flow::default(), Usage::default());
+    pub fn new(graph: &'a Graph, (mut flow, mut usage): (Flow, Usage)) -> Source<'a> {
         flow.analyze(graph);
         usage.analyze(graph, &flow, &Options::default());
         let (dominators, innermost) = (Dominators::new(graph, &flow), vec![None; graph.block_count()]);
@@ -45,6 +48,11 @@ impl<'a> Source<'a> {
             source.find_loops();
         }
         source
+    }
+
+    /// Gives back the buffers that it was made with.
+    pub fn finish(self) -> (Flow, Usage) {
+        (self.flow, self.usage)
     }
 
     fn find_loops(&mut self) {
@@ -67,7 +75,8 @@ impl<'a> Source<'a> {
             if let Some(parent) = parent {
                 self.loops[parent].is_innermost = false;
             }
-            self.loops.push(Loop { id, header, parent, depth, blocks: Vec::new(), latches, is_innermost: true });
+            let (blocks, effects) = Default::default();
+            self.loops.push(Loop { id, header, parent, depth, blocks, latches, is_innermost: true, effects });
         }
         for &block in &self.flow.forward {
             let mut next = self.innermost[block.index()];
@@ -92,6 +101,15 @@ impl<'a> Source<'a> {
             next = self.loops[id].parent;
         }
         next == Some(outer.id)
+    }
+
+    pub fn effects<'b>(&self, cycle: &'b Loop) -> &'b LoopEffects {
+        cycle.effects.get_or_init(|| LoopEffects::new(self, cycle))
+    }
+
+    /// In live instructions.
+    pub fn size(&self, cycle: &Loop) -> usize {
+        self.insts(&cycle.blocks).filter(|&val| *self.graph.op(val) != Op::Tally).count()
     }
 
     /// The block of a value that does not float.
@@ -133,7 +151,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn body(&self, block: Block) -> impl DoubleEndedIterator<Item = Val> {
-        self.graph.body(block).filter(|&val| self.is_live(val))
+        let vals = Vals { start: self.graph.params(block).end, end: self.graph.span(block).end };
+        vals.iter().filter(|&val| self.is_live(val) && !self.graph.op(val).is_floating())
     }
 
     pub fn insts(&self, blocks: &[Block]) -> impl Iterator<Item = Val> {
@@ -176,7 +195,7 @@ impl Tracked {
         if !is_tracked.contains(&true) && !source.loops.iter().any(&is_repeated) {
             return Tracked { is_tracked, live_in };
         }
-        let mut uses = Vec::new();
+        let (mut uses, has_marks) = (Vec::new(), is_tracked.contains(&true));
         for &block in &source.flow.forward {
             for user in source.body(block) {
                 let operands = source.operands(user).map(|operand| strip_box(source.graph, operand).0);
@@ -184,7 +203,9 @@ impl Tracked {
                     if source.home(val) != block && !source.graph.op(val).is_floating() {
                         let mut around = std::iter::successors(source.loop_of(source.home(val)), |l| source.parent(l));
                         is_tracked[val.index()] |= around.any(|l| is_repeated(l) && !source.contains(l, block));
-                        uses.push((val, block));
+                        if has_marks || source.loop_of(source.home(val)).is_some() {
+                            uses.push((val, block));
+                        }
                     }
                 }
             }

@@ -16,7 +16,7 @@ use super::params::Facts;
 use super::source::{Loop, Source};
 use super::vectorize::VectorLoop;
 use super::{LoopReport, Pass, Passes};
-use crate::codegen::lir::{Block, Builder, Op, Range, Val};
+use crate::codegen::lir::{Block, Builder, Op, Range, Trips, Val};
 
 /// The largest loop that is split, and the most instructions that it may have for each test that is saved.
 const MAX_SPLIT: usize = 300;
@@ -47,9 +47,11 @@ impl Treatment {
     ) -> (Treatment, LoopReport) {
         let position = source.body(cycle.header).next().map_or(0, |val| source.graph.source(val));
         let refused = |treatment, reason| (treatment, LoopReport { source: position, lanes: Err(reason) });
-        let size = source.insts(&cycle.blocks).count();
+        let size = source.size(cycle);
         if !source.is_structured || source.is_cold(cycle.header) {
             return refused(Treatment::Plain, "it is part of a tangle of loops");
+        } else if source.graph.trips(cycle.header) == Trips::Few {
+            return refused(Treatment::Plain, "it makes few iterations");
         } else if size > MAX_SPLIT {
             return refused(Treatment::Plain, "it is too long");
         }
@@ -68,10 +70,10 @@ impl Treatment {
             Err(reason) => reason,
         };
         // The new loop has one test of its own. Each proven test is about two instructions.
-        let saved = counted.proven.len().saturating_sub(1);
+        let saved = counted.saved_tests.saturating_sub(1);
         let is_tiny = size <= MAX_UNROLLED + 2 * counted.proven.len() && cycle.latches.len() == 1;
         let unrolls = passes.has(Pass::Unroll) && is_tiny && matches!(counted.step, Step::Constant(_));
-        let is_worthwhile = size <= saved * SIZE_PER_SAVED_TEST && !LoopEffects::new(source, cycle).often_does_anything;
+        let is_worthwhile = size <= saved * SIZE_PER_SAVED_TEST && !source.effects(cycle).often_does_anything;
         if passes.has(Pass::Ranges) && is_worthwhile {
             return refused(Treatment::Split { counted, copies: if unrolls { UNROLL_FACTOR } else { 1 } }, reason);
         }
@@ -80,33 +82,36 @@ impl Treatment {
 }
 
 impl<'a> Copier<'a> {
-    pub fn copy_loop(&mut self, cycle: &Loop) {
-        let (header, treatment) = (cycle.header, self.plan.treatment(cycle));
+    pub fn copy_loop(&mut self, cycle: &'a Loop) {
+        let header = cycle.header;
+        let treatment = if self.is_in_prologue { &Treatment::Plain } else { self.plan.treatment(cycle) };
         let entries = std::mem::take(&mut self.waiting[header.index()]);
         if !self.enter(header, entries) {
             return;
         }
-        let effects = LoopEffects::new(self.source, cycle);
+        let effects = self.source.effects(cycle);
         if let Treatment::Peel { key } = *treatment {
-            let edges = self.peel(cycle, &effects, key);
+            self.is_in_prologue = !cycle.is_innermost && self.graph.trips(header) == Trips::Many;
+            let edges = self.peel(cycle, effects, key);
+            self.is_in_prologue = false;
             if !self.enter(header, edges) {
                 return;
             }
         }
         let open = match treatment {
-            Treatment::Plain | Treatment::Peel { .. } => self.open_loop(cycle, &effects),
+            Treatment::Plain | Treatment::Peel { .. } => self.open_loop(cycle, effects),
             Treatment::Split { counted, copies } => {
                 let bounds = self.bounds(counted);
                 let bounds = self.shortened(counted, bounds, copies - 1);
-                let (open, mut edges) = (self.open_loop(cycle, &effects), Vec::new());
+                let (open, mut edges) = (self.open_loop(cycle, effects), Vec::new());
                 let last = self.enter_bounds(cycle, counted, bounds, &mut edges);
-                self.copy_unchecked_loop(cycle, &effects, (counted, *copies), last, &mut edges);
+                self.copy_unchecked_loop(cycle, effects, (counted, *copies), last, &mut edges);
                 self.enter(header, edges);
                 open
             }
             Treatment::Vectorize(vector) => {
                 let prepared = self.prepare_vector_loop(vector);
-                let (open, mut edges) = (self.open_loop(cycle, &effects), Vec::new());
+                let (open, mut edges) = (self.open_loop(cycle, effects), Vec::new());
                 self.run_vector_loop(cycle, vector, &prepared, &mut edges);
                 self.enter(header, edges);
                 open

@@ -34,6 +34,7 @@ pub struct VectorLoop {
     streams: Vec<Stream>,
     /// Stores of a parameter's next value to a fixed place, each with that parameter.
     final_stores: Vec<(Val, Val)>,
+    tallies: Vec<Val>,
 }
 
 /// What is computed before the loop.
@@ -72,7 +73,7 @@ impl VectorLoop {
         if path.iter().any(|&val| matches!(graph.op(val), Op::Call(_) | Op::CallTrace(_) | Op::Tick(_))) {
             return Err("it calls a function, or has an inner loop");
         }
-        let mut final_stores = Vec::new();
+        let (mut final_stores, mut tallies) = (Vec::new(), Vec::new());
         for &val in &path {
             match (graph.op(val), graph.args(val)) {
                 (Op::Store(access), &[value, base]) if source.is_outside(cycle, base) => {
@@ -89,6 +90,8 @@ impl VectorLoop {
                     final_stores.push((val, param.ok_or("it writes a variable outside the loop")?));
                 }
                 (Op::Store(access), _) if access.alias == Alias::VOLATILE => return Err("it has a volatile store"),
+                (Op::Tally, args) if args.iter().all(|&arg| source.is_outside(cycle, arg)) => tallies.push(val),
+                (Op::Tally, _) => return Err("it tallies a varying amount"),
                 (Op::Alloc(_), _) => return Err("it allocates"),
                 (Op::Barrier, _) => return Err("it stores values that may be objects"),
                 _ => {}
@@ -125,7 +128,7 @@ impl VectorLoop {
         let variants = small.into_iter().chain([Variant { kernel: Rc::new(kernel), assumes_small: false, max_growth }]);
         let mut counted = counted.clone();
         counted.require_natural();
-        Ok(VectorLoop { counted, accumulator, variants: variants.collect(), inputs, streams, final_stores })
+        Ok(VectorLoop { counted, accumulator, variants: variants.collect(), inputs, streams, final_stores, tallies })
     }
 }
 
@@ -327,6 +330,12 @@ impl Copier<'_> {
         self.b.assume_range(reached, Range::new(0, Range::I32.hi));
         self.bind(vector.counted.index, reached);
         let done = self.b.binary(Op::Sub, reached, start);
+        for &tally in &vector.tallies {
+            let [amount, address] = [0, 1].map(|index| self.real(self.graph.args(tally)[index]));
+            let iterations = self.b.unary(Op::ZeroExtend, done);
+            let amount = self.b.binary(Op::Mul, amount, iterations);
+            self.b.binary(Op::Tally, amount, address);
+        }
         for &(follower, ratio) in &vector.counted.followers {
             let (before, gain) = (self.real(follower), self.b.binary_imm(Op::Mul, done, ratio));
             let after = self.b.binary(Op::Add, before, gain);

@@ -15,10 +15,9 @@ use merge::Carried;
 pub use nest::Nest;
 
 use super::Jit;
-use super::layout::COUNTER;
 use super::slots::Slots;
 use super::tree::{End, Event, ExitKind, RESULT, Slot, Trace, Tree};
-use crate::codegen::lir::{Block, Builder, Exit, Mem, Op, Replay, Type, Val};
+use crate::codegen::lir::{Block, Builder, Exit, Op, Replay, Type, Val};
 use crate::runtime::FastMap;
 
 /// Fusing takes in no more traces once the graph has this many instructions.
@@ -215,6 +214,9 @@ impl<'a> Assembler<'a> {
             self.endings.push(ending);
         } else {
             slots.flush_all(self.builder, |_| true);
+            if !self.is_fusing {
+                self.tally(1, self.tree.endings.as_ptr());
+            }
             self.builder.ret(address);
         }
     }
@@ -228,11 +230,13 @@ impl<'a> Assembler<'a> {
     /// Counts bytecodes, if statistics are wanted.
     pub fn count(&mut self, bytecodes: u32) {
         if self.jit.options.stats {
-            let address = self.builder.u64(self.jit.counters.native.as_ptr() as u64);
-            let count = self.builder.load(Mem::I64, COUNTER, address, 0);
-            let count = self.builder.binary_imm(Op::Add, count, bytecodes.into());
-            self.builder.store(Mem::I64, COUNTER, address, 0, count);
+            self.tally(bytecodes, self.jit.counters.native.as_ptr());
         }
+    }
+
+    fn tally(&mut self, amount: u32, counter: *mut u64) {
+        let (amount, address) = (self.builder.u64(amount.into()), self.builder.u64(counter as u64));
+        self.builder.binary(Op::Tally, amount, address);
     }
 
     /// Replays a trace into the open block, and ends that.

@@ -92,7 +92,7 @@ impl Recorder<'_> {
         let value: Operand = *call.arguments.get(1)?;
         let number = self.numeric(value, element.is_float() || self.retries > 0)?;
         let ViewElement { access, data, offset, is_swapped, .. } = self.view_element(element, call, 2)?;
-        let mut stored = if element.is_float() { self.double(number) } else { self.truncated(number) };
+        let mut stored = if element.is_float() { self.canonical(number) } else { self.truncated(number) };
         if is_swapped {
             let bits = match element {
                 ElementType::Float32 => self.b.call(&helpers::F32_TO_BITS, &[stored]),

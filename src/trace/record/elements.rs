@@ -308,7 +308,7 @@ impl Recorder<'_> {
         let is_in_range = self.b.cmp(Cond::ULt, index, view.length);
         self.guard(is_in_range, position < view.seen_length, "out of range");
         let stored = match (view.element, number) {
-            (ElementType::Float32 | ElementType::Float64, _) => self.double(number),
+            (ElementType::Float32 | ElementType::Float64, _) => self.canonical(number),
             (ElementType::Uint8Clamped, Number::Int(int)) => {
                 [(Cond::Lt, 0), (Cond::Gt, 255)].into_iter().fold(int, |int, (cond, bound)| {
                     let bound = self.b.i32(bound);

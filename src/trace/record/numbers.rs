@@ -90,6 +90,12 @@ impl Recorder<'_> {
         }
     }
 
+    /// What goes into a buffer, where the bits of a NaN show.
+    pub(super) fn canonical(&mut self, number: Number) -> Val {
+        let double = self.double(number);
+        self.b.unary(Op::Canonicalize, double)
+    }
+
     /// ToInt32.
     pub(super) fn truncated(&mut self, number: Number) -> Val {
         match number {
@@ -129,8 +135,9 @@ impl Recorder<'_> {
         int
     }
 
+    /// The first is no NaN.
     fn same_bits(&mut self, a: Val, b: Val) -> Val {
-        let (a, b) = (self.b.unary(Op::FloatToBits, a), self.b.unary(Op::FloatToBits, b));
+        let (a, b) = (self.b.unary(Op::FloatToBits, a), self.b.unary(Op::FloatToBits, self.b.with_any_nan(b)));
         self.b.cmp(Cond::Eq, a, b)
     }
 
