@@ -75,11 +75,13 @@ pub struct Site {
     pub key: PropertyKey,
     /// The first few shapes seen, to tell how many there have been. They may be dead.
     seen: Cell<[u32; 6]>,
+    /// Rises when a new shape has the property in the same inline slot as the last, and falls faster when not.
+    agreement: Cell<i8>,
 }
 
 impl Site {
     pub fn new(key: PropertyKey) -> Site {
-        Site { entry: CacheEntry::EMPTY.into(), key, seen: [0; 6].into() }
+        Site { entry: CacheEntry::EMPTY.into(), key, seen: [0; 6].into(), agreement: 0.into() }
     }
 
     /// How many shapes the site has seen, up to six.
@@ -87,9 +89,18 @@ impl Site {
         self.seen.get().iter().filter(|&&shape| shape != 0).count()
     }
 
+    /// Whether the site sees several shapes, nearly all of which have the property in one inline slot.
+    pub fn is_uniform(&self) -> bool {
+        self.agreement.get() > 0
+    }
+
     #[inline]
     pub(super) fn fill(&self, entry: CacheEntry) {
-        self.entry.set(entry);
+        let last = self.entry.replace(entry);
+        if last.shape != CacheEntry::EMPTY.shape {
+            let agrees = (last.access, entry.access, last.offset) == (Access::Inline, Access::Inline, entry.offset);
+            self.agreement.update(|agreement| agreement.saturating_add(if agrees { 1 } else { -3 }));
+        }
         let mut seen = self.seen.get();
         if let Some(place) = seen.iter_mut().find(|shape| **shape == 0 || **shape == entry.shape) {
             *place = entry.shape;

@@ -4,12 +4,15 @@
 //! belongs to one object and changes with it. Adding to a dictionary keeps its identity, so a cache may remember
 //! where a dictionary has a property, but not that it lacks one; any other change gives it a new identity.
 //!
+//! A shared shape of plain objects is followed by its *fields*: for each inline slot, the id of its key if the property
+//! is writable data, and else zero. A trace checks that one word where many shapes agree on a property's slot.
+//!
 //! Shapes are tenured, so storing one needs no barrier.
 
 use std::cell::{Cell, RefCell};
 
 use super::table::{Entry, PropertyTable};
-use super::{Attrs, CellType, Class, FastMap, Object, ObjectCell, PropertyKey, Vm};
+use super::{Attrs, CellType, Class, FastMap, Object, ObjectCell, Payload, PropertyKey, Vm};
 use crate::heap::{Gc, Header, Trace, Tracer};
 
 /// Shared shapes with more properties than this are searched through a table.
@@ -53,6 +56,7 @@ pub struct Shape {
     /// The size of an object, and the offset of its first inline slot.
     pub object_size: u16,
     pub inline_offset: u16,
+    pub field_count: u8,
     /// How many slots are in use.
     pub(super) count: Cell<u32>,
     /// For a shared shape, the one that it extends and the property that it adds.
@@ -96,13 +100,16 @@ impl Trace for Shape {
 }
 
 impl Shape {
-    fn allocate(vm: &mut Vm, root: Root, adjust: impl FnOnce(&mut Shape)) -> Gc<Shape> {
+    pub const FIELDS_OFFSET: i32 = size_of::<Shape>() as i32;
+
+    fn allocate(vm: &mut Vm, root: Root, fields: &[u32], adjust: impl FnOnce(&mut Shape)) -> Gc<Shape> {
         let inline_offset = (size_of::<ObjectCell>() + root.class.size) as u16;
         let mut shape = Shape {
             header: Shape::new_header(),
             root,
             object_size: inline_offset + 8 * u16::from(root.inline_slots),
             inline_offset,
+            field_count: fields.len() as u8,
             count: 0.into(),
             last: None,
             table: None.into(),
@@ -114,7 +121,9 @@ impl Shape {
             slots_wanted: 0.into(),
         };
         adjust(&mut shape);
-        let shape = vm.heap.place(shape, 0);
+        let shape = vm.heap.place(shape, size_of_val(fields));
+        // SAFETY: the cell has room for the fields after the structure.
+        unsafe { shape.as_ptr::<Shape>().add(1).cast::<u32>().copy_from_nonoverlapping(fields.as_ptr(), fields.len()) };
         vm.heap.tenure(shape.raw());
         shape
     }
@@ -131,13 +140,13 @@ impl Shape {
             return shape;
         }
         root.prototype.inspect(|prototype| prototype.become_prototype(vm));
-        let shape = Shape::allocate(vm, root, |_| {});
+        let shape = Shape::allocate(vm, root, &[], |_| {});
         vm.root_shapes.insert(root, shape);
         shape
     }
 
     pub(super) fn dictionary(vm: &mut Vm, root: Root, table: Box<PropertyTable>, is_extensible: bool) -> Gc<Shape> {
-        Shape::allocate(vm, root, |shape| {
+        Shape::allocate(vm, root, &[], |shape| {
             shape.count.set(table.entries.len() as u32);
             shape.table = Some(table).into();
             shape.is_dictionary = true;
@@ -148,6 +157,11 @@ impl Shape {
     #[inline(always)]
     pub fn slot_count(&self) -> u32 {
         self.count.get()
+    }
+
+    pub fn fields<'a>(shape: Gc<Shape>) -> &'a [u32] {
+        // SAFETY: `allocate` put this many after the structure, and they never change.
+        unsafe { std::slice::from_raw_parts(shape.as_ptr::<Shape>().add(1).cast(), shape.field_count.into()) }
     }
 
     /// Call this before relying on the shape's identity for where a property is.
@@ -245,7 +259,7 @@ impl Shape {
             let open = shape.properties().try_fold(Shape::origin(shape), |parent, (key, slot)| {
                 Shape::extended(parent, vm, key, if key.is_private() { slot.attrs } else { slot.attrs - lost })
             })?;
-            let closed = Shape::allocate(vm, open.root, |closed| {
+            let closed = Shape::allocate(vm, open.root, Shape::fields(open), |closed| {
                 (closed.count, closed.last, closed.is_extensible) = (open.count.clone(), open.last, false);
             });
             shape.transitions.borrow_mut().many().insert(label, closed);
@@ -261,7 +275,15 @@ impl Shape {
 
     /// Extends a shared shape by a transition that it lacks, however many it has.
     pub(super) fn add_child(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Gc<Shape> {
-        let child = Shape::allocate(vm, parent.root, |shape| {
+        let mut fields = [0; MAX_INLINE_SLOTS];
+        let mut count = Shape::fields(parent).len();
+        fields[..count].copy_from_slice(Shape::fields(parent));
+        if parent.root.class == <()>::class() && count < MAX_INLINE_SLOTS.min(parent.root.inline_slots.into()) {
+            let is_field = attrs.has(Attrs::WRITABLE) && !attrs.has(Attrs::ACCESSOR | Attrs::LAZY);
+            fields[count] = key.to_compact_value().as_cell().filter(|_| is_field).map_or(0, Gc::id);
+            count += 1;
+        }
+        let child = Shape::allocate(vm, parent.root, &fields[..count], |shape| {
             shape.count.set(parent.count.get() + 1);
             shape.last = Some((parent, key, attrs));
             // Most shapes are only passed through, so the table moves on with the object.

@@ -6,7 +6,7 @@ use crate::codegen::lir::{self, Alias, Cond, Kind, Mem, Val};
 use crate::heap::Gc;
 use crate::runtime::{
     Accessor, Assumption, Attrs, CacheEntry, CellKind, Found, Inline, Instr, Object, PropertyKey, Protector, Shape,
-    Slot, Store, Typed, Value,
+    Site, Slot, Store, Typed, Value,
 };
 use crate::trace::helpers;
 use crate::trace::layout::{self, SHAPE, SLOTS_POINTER, WORD};
@@ -153,14 +153,59 @@ impl Recorder<'_> {
         Some(Operand { val, seen })
     }
 
+    fn site(&self, site: SiteId) -> &Site {
+        &self.place.context.code.body().sites[site as usize]
+    }
+
+    /// For a site whose shapes agree on where the property is, guards on that in place of the shape.
+    fn guard_field(&mut self, receiver: Operand, site: SiteId, key: PropertyKey) -> Option<Slot> {
+        let is_known = self.is_constant(receiver) || self.known_cell_kind(receiver).is_some();
+        let object =
+            receiver.seen.as_object().filter(|_| self.retries == 0 && !is_known && self.site(site).is_uniform())?;
+        let name = key.to_compact_value().as_cell()?;
+        let index = Shape::fields(object.shape()).iter().position(|&field| field == name.id())?;
+        self.root(name);
+        self.guard_object(receiver);
+        let shape = self.load_shape(receiver.val, object);
+        let count = self.b.load(Mem::U8, Alias::IMMUTABLE, shape, std::mem::offset_of!(Shape, field_count) as i32);
+        self.guard_imm(Cond::Gt, count, index as i64, "another shape");
+        let field = self.b.load(Mem::I32, Alias::IMMUTABLE, shape, Shape::FIELDS_OFFSET + index as i32 * 4);
+        self.guard_imm(Cond::Eq, field, name.id().into(), "another shape");
+        Some(Slot { index: index as u32, attrs: Attrs::ALL })
+    }
+
+    fn get_field(
+        &mut self,
+        dst: Reg,
+        receiver: Operand,
+        site: SiteId,
+        key: PropertyKey,
+        is_method: bool,
+    ) -> Option<()> {
+        let slot = self.guard_field(receiver, site, key)?;
+        let value = self.load_slot(receiver, key, slot, false);
+        if is_method {
+            self.set(dst.plus(1), receiver.val);
+        }
+        self.set(dst, value.val);
+        Some(())
+    }
+
+    fn set_field(&mut self, receiver: Operand, site: SiteId, key: PropertyKey, value: Operand) -> Option<()> {
+        self.guard_field(receiver, site, key).map(|slot| self.store_slot(receiver, key, slot, false, value.val))
+    }
+
     fn site_key(&self, site: SiteId, receiver: Operand) -> Option<PropertyKey> {
-        let site = &self.place.context.code.body().sites[site as usize];
+        let site = self.site(site);
         let is_known = self.is_constant(receiver) || self.known_cell_kind(receiver).is_some();
         (site.shape_count() <= MAX_SHAPES || is_known).then_some(site.key)
     }
 
     pub(super) fn record_get_property(&mut self, dst: Reg, object: Reg, site: SiteId, is_method: bool) -> Option<()> {
         let receiver = self.get(object);
+        if self.get_field(dst, receiver, site, self.site(site).key, is_method).is_some() {
+            return Some(());
+        }
         let Some(key) = self.site_key(site, receiver) else {
             let getter = (!is_method).then(|| self.shared_accessor(site, receiver, false))??;
             self.call_accessor(getter, receiver, None, Some(dst));
@@ -171,7 +216,7 @@ impl Recorder<'_> {
 
     /// For a site with many shapes, finds the getter or setter through the shared table, so that it can be inlined.
     fn shared_accessor(&mut self, site: SiteId, receiver: Operand, is_setter: bool) -> Option<Operand> {
-        let key = self.place.context.code.body().sites[site as usize].key;
+        let key = self.site(site).key;
         let tag = if is_setter { CacheEntry::store_tag(key, false) } else { key.bits() };
         let seen = Value::cell(self.vm.shared_accessor(receiver.seen, tag).filter(|_| self.retries < 2)?);
         let tag = self.b.u64(tag);
@@ -207,6 +252,9 @@ impl Recorder<'_> {
 
     pub(super) fn record_set_property(&mut self, object: Reg, src: Reg, site: SiteId, define: bool) -> Option<()> {
         let (receiver, value) = (self.get(object), self.get(src));
+        if !define && self.set_field(receiver, site, self.site(site).key, value).is_some() {
+            return Some(());
+        }
         let Some(key) = self.site_key(site, receiver) else {
             let setter = (!define).then(|| self.shared_accessor(site, receiver, true))??;
             self.call_accessor(setter, receiver, Some(value), None);
@@ -272,11 +320,19 @@ impl Recorder<'_> {
             return None;
         };
         let (receiver, name) = (self.get(object), self.get(name));
-        self.site_key(site, receiver)?;
         let (object, key) = (receiver.seen.as_object()?, PropertyKey::from(name.seen.as_symbol()?));
         let attrs = object.shape().find(key).map(|slot| slot.attrs);
         self.pin(name, "another class");
+        let as_field = match instr.op {
+            Op::GetPrivate { dst, .. } => self.get_field(dst, receiver, site, key, false),
+            Op::SetPrivate { src, .. } => {
+                let value = self.get(src);
+                self.set_field(receiver, site, key, value)
+            }
+            _ => None,
+        };
         match instr.op {
+            _ if as_field.is_some() || self.site_key(site, receiver).is_none() => as_field,
             Op::GetPrivate { dst, .. } if attrs.is_some() => self.get_named(dst, receiver, key, false),
             Op::SetPrivate { src, .. } if attrs.is_some() => {
                 let value = self.get(src);

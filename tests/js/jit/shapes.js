@@ -27,3 +27,23 @@ for (let i = 0; i < 1200; i++) {
   try { thrown += Base.peek(objects[i % objects.length]) * 0; } catch (error) { thrown += error instanceof TypeError; }
 }
 console.log(thrown);
+
+// Shapes that agree on a field's slot share one guard, which others must fail.
+const records = Array.from({ length: 7 }, (_, index) => ({ tag: 0, size: index, ['only' + index]: 0 }));
+function grow(rounds) {
+  let sum = 0;
+  for (let i = 0; i < rounds; i++) {
+    const record = records[i % records.length];
+    record.size = (record.size ?? 0) + 1;
+    sum += record.size | 0;
+  }
+  return sum;
+}
+console.log(grow(700));
+const heir = Object.create(records[0]);
+const odd = [Object.freeze({ tag: 0, size: 1 }), Object.seal({ tag: 0, size: 2 }), { size: 3, tag: 9 }, { tag: 4 }, { tag: 0, get size() { return 5; } }];
+for (const record of [...odd, heir, 'text', [6, 7], Object.assign(() => {}, { tag: 0, size: 8 })]) {
+  records.push(record);
+  console.log(grow(records.length * 2), record.size);
+}
+console.log(grow(700), records[0].size, heir.size);
