@@ -19,6 +19,8 @@ traced! {
         pub pattern: Pattern,
         pub subject: JsString,
         pub start: usize,
+        /// The match is the first of a global search, of which the last is meant.
+        pub is_first: bool,
     }
 }
 
@@ -37,10 +39,17 @@ pub(super) use accessor;
 
 pub fn get(vm: &mut Vm, part: usize) -> JsResult<Value> {
     let State { last_match, input, .. } = *vm.state::<State>();
-    let Some(LastMatch { pattern, subject, start }) = last_match.filter(|_| part != INPUT) else {
+    let Some(LastMatch { pattern, subject, mut start, is_first }) = last_match.filter(|_| part != INPUT) else {
         return Ok(input.filter(|_| part == INPUT).unwrap_or(vm.names.empty).into());
     };
     let search = Search::new(vm, pattern, subject);
+    if is_first {
+        search.for_each_from(vm, start, |_, range| {
+            start = range.start;
+            Ok(())
+        })?;
+        vm.state::<State>().last_match = Some(LastMatch { pattern, subject, start, is_first: false });
+    }
     let range = search.find_quietly(vm, start, true)?.and_then(|whole| match part {
         BEFORE => Some(0..whole.start),
         AFTER => Some(whole.end..subject.len()),

@@ -65,7 +65,6 @@ fn replace_match(
 }
 
 fn call_back(vm: &mut Vm, search: &Search, function: Value, start: usize) -> JsResult<Value> {
-    search.publish(vm, start);
     let (count, named) = (search.group_count(), search.named(vm, |vm, group| search.group_value(vm, group)));
     // The call copies its arguments to the JavaScript stack before anything can be collected.
     let (mut inline, mut spilled) = ([Value::UNDEFINED; INLINE_ARGUMENTS], Vec::new());
@@ -74,7 +73,8 @@ fn call_back(vm: &mut Vm, search: &Search, function: Value, start: usize) -> JsR
         &mut spilled
     });
     (0..count).for_each(|group| arguments[group] = search.group_value(vm, group));
-    arguments[count..].copy_from_slice(&[Value::int(start as i32), search.subject.into(), named]);
+    [arguments[count], arguments[count + 1], arguments[count + 2]] =
+        [Value::int(start as i32), search.subject.into(), named];
     vm.call(function, Value::UNDEFINED, &arguments[..count + 2 + usize::from(named.is_object())])
 }
 

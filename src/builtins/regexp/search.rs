@@ -178,18 +178,18 @@ impl Search<'_> {
         found.map_err(|abort| abort_error(vm, abort))
     }
 
-    /// Makes the match that starts here the one that the legacy properties describe.
+    /// Has the legacy properties describe the match that starts here, or if it `is_first` of many, the last one.
     #[inline(always)]
-    pub fn publish(&self, vm: &mut Vm, start: usize) {
+    pub(super) fn publish(&self, vm: &mut Vm, start: usize, is_first: bool) {
         let state = vm.state::<State>();
-        state.last_match = Some(LastMatch { pattern: self.pattern, subject: self.subject, start });
+        state.last_match = Some(LastMatch { pattern: self.pattern, subject: self.subject, start, is_first });
         state.input = Some(self.subject);
     }
 
     #[inline(always)]
     pub fn find(&self, vm: &mut Vm, start: usize) -> JsResult<Option<Range<usize>>> {
         let found = self.find_quietly(vm, start, self.has(Flags::STICKY))?;
-        Ok(found.inspect(|range| self.publish(vm, range.start)))
+        Ok(found.inspect(|range| self.publish(vm, range.start, false)))
     }
 
     /// The match that a plain object's `exec` would find.
@@ -209,7 +209,7 @@ impl Search<'_> {
         Ok(found)
     }
 
-    /// Visits the matches of a plain object with the `g` flag. A visitor that runs a script publishes the match first.
+    /// Visits the matches of a plain object with the `g` flag. A script sees them as if all had been found first.
     #[inline(always)]
     pub fn for_each(
         &self,
@@ -218,13 +218,26 @@ impl Search<'_> {
         mut visit: impl FnMut(&mut Vm, Range<usize>) -> JsResult<()>,
     ) -> JsResult<()> {
         object.slot(0).set(Value::int(0));
-        let (mut start, mut latest) = (0, None);
+        let mut is_first = true;
+        self.for_each_from(vm, 0, |vm, range| {
+            if std::mem::take(&mut is_first) {
+                self.publish(vm, range.start, true);
+            }
+            visit(vm, range)
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn for_each_from(
+        &self,
+        vm: &mut Vm,
+        mut start: usize,
+        mut visit: impl FnMut(&mut Vm, Range<usize>) -> JsResult<()>,
+    ) -> JsResult<()> {
         while let Some(range) = self.find_quietly(vm, start, self.has(Flags::STICKY))? {
             start = if range.is_empty() { self.after(range.end) } else { range.end };
-            latest = Some(range.start);
             visit(vm, range)?;
         }
-        latest.into_iter().for_each(|start| self.publish(vm, start));
         Ok(())
     }
 

@@ -56,7 +56,7 @@ fn split_plainly(vm: &mut Vm, search: &Search, limit: usize) -> JsResult<Value> 
         && let Some(separator) = search.find_quietly(vm, position, false)?
         && separator.start < subject.len()
     {
-        search.publish(vm, separator.start);
+        search.publish(vm, separator.start, false);
         if separator.end == piece_start {
             position = search.after(position);
             continue;
