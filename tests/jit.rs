@@ -227,6 +227,85 @@ fn a_broken_assumption_ends_the_tree_that_made_it() {
     run.assert_native();
 }
 
+/// A row has what to set up, what the loop adds up, what breaks the assumption, the sum, and the log's reason.
+const ASSUMPTIONS: &[[&str; 5]] = &[
+    [
+        "var o = Object.create(p = Object.create({ v: 1 }))",
+        "o.v",
+        "Object.setPrototypeOf(p, { v: 2 })",
+        "12999",
+        "restructured",
+    ],
+    ["var o = Object.create(p = Object.create({ v: 1 }))", "o.v", "p.v = 2", "12999", "added, deleted or redefined"],
+    ["var o = Object.create(p = { v: 1 })", "o.v ?? 2", "delete p.v", "12999", "added, deleted or redefined"],
+    ["class A { f() { return 1 } } var o = new A", "o.f()", "A.prototype.f = () => 2", "12999", "\"f\" was assigned"],
+    ["function F() {} F.prototype.v = 1", "new F().v", "F.prototype = { v: 2 }", "12999", "\"prototype\" was assigned"],
+    ["", "Math.abs(-1)", "Math.abs = () => 2", "12999", "\"abs\" was assigned"],
+    ["let step = 1", "step", "step = 2", "12999", "\"step\" was assigned"],
+    [
+        "var o = Object.create(p = {}); o.a = 0",
+        "(() => { let n = 0; for (let k in o) n++; return n })()",
+        "p.b = 0",
+        "12999",
+        "keys changed",
+    ],
+    [
+        "class A {} class B {} new A; var o = new B",
+        "o instanceof A ? 2 : 1",
+        "Object.setPrototypeOf(B.prototype, A.prototype)",
+        "12999",
+        "got a subclass",
+    ],
+    ["function make(v) { return () => v } var get = make(1)", "get()", "make(2)", "9000", "created again"],
+    ["var [get, set] = (v => [() => v, w => v = w])(1)", "get()", "set(2)", "12999", "variable \"v\" was assigned"],
+    ["var a = [0, , 0]", "a[1] ?? 1", "Array.prototype[1] = 2", "12999", "indexed property"],
+    ["var a = new Uint8Array([1])", "a[0] ?? 2", "a.buffer.transfer()", "12999", "detached"],
+    [
+        "var a = [1]",
+        "(([x]) => x)(a)",
+        "Array.prototype[Symbol.iterator] = function* () { yield 2 }",
+        "12999",
+        "was assigned",
+    ],
+];
+
+#[test]
+fn each_assumption_can_break_under_a_running_trace() {
+    for [setup, term, change, sum, reason] in ASSUMPTIONS {
+        // The trace never branches on the count: a built-in makes the call that breaks the assumption.
+        let script = format!(
+            "{setup}; var count = 0;
+            var tick = new Proxy(function () {{}}, {{ apply() {{ if (count++ === 5000) {{ {change} }} }} }});
+            (function () {{ for (var i = 0, s = 0; i < 9000; i++) {{ s += {term}; tick() }} print(s) }})()"
+        );
+        for options in ["", "hot-fuse=100"] {
+            let run = traced(options, &script, sum);
+            run.assert_says(reason);
+            assert!(run.statistic("native") > 3 * run.statistic("interpreted"), "{}", run.errors);
+        }
+    }
+}
+
+#[test]
+fn the_scripts_that_test_the_jit_run_natively() {
+    let scripts = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/js/jit")).unwrap();
+    for path in scripts.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "js") {
+        let run = grivet(&["--jit-stats", "--jit-opt", "eager"], &std::fs::read_to_string(&path).unwrap());
+        assert!(run.statistic("native") > run.statistic("interpreted"), "{}: {}", path.display(), run.errors);
+    }
+}
+
+#[test]
+fn shapes_that_agree_on_a_field_need_no_branches() {
+    let script = "
+        var all = [0, 1, 2, 3, 4, 5, 6, 7].map(i => ({ size: i, ['only' + i]: 0 }));
+        (function () { for (var i = 0, s = 0; i < 8000; i++) s += all[i & 7].size++; print(s) })()";
+    let run = traced("", script, "4024000");
+    assert_eq!(run.statistic("branches"), 0);
+    assert!(!run.errors.contains("_property"), "{}", run.errors);
+    run.assert_native();
+}
+
 #[test]
 fn a_tree_that_stays_hot_is_fused() {
     let script = "(function () { for (var i = 0, s = 0; i < 9000; i++) s += i & 1 ? 3 : -1; print(s) })()";
@@ -245,9 +324,9 @@ fn a_native_loop_is_preempted() {
 #[test]
 fn a_full_code_cache_is_emptied_and_used_again() {
     let script = "
-        for (var n = 0, s = 0; n < 200; n++) s += Function('for (var i = 0; i < 2000 + ' + n + '; i++); return i')();
+        for (var n = 0, s = 0; n < 400; n++) s += Function('for (var i = 0; i < 2000 + ' + n + '; i++); return i')();
         print(s)";
-    let run = traced("code-size=8", script, "419900");
+    let run = traced("code-size=8", script, "879800");
     run.assert_says("the code cache is full");
     assert!(run.statistic("code_bytes") > 3 * 8192);
 }
