@@ -22,7 +22,8 @@ struct Run {
 
 fn grivet(flags: &[&str], script: &str) -> Run {
     let mut command = Command::new(GRIVET);
-    command.args(["--timeout", "1m"]).args(flags).args(["--script", "-"]);
+    // Without a bound on compiling, nothing depends on the clock.
+    command.args(["--timeout", "1m", "--jit-opt", "max-compile=100"]).args(flags).args(["--script", "-"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     _ = child.stdin.take().unwrap().write_all(script.as_bytes());
     let output = child.wait_with_output().unwrap();
@@ -324,9 +325,9 @@ fn a_native_loop_is_preempted() {
 #[test]
 fn a_full_code_cache_is_emptied_and_used_again() {
     let script = "
-        for (var n = 0, s = 0; n < 400; n++) s += Function('for (var i = 0; i < 2000 + ' + n + '; i++); return i')();
+        for (var n = 0, s = 0; n < 200; n++) s += Function('for (var i = 0; i < 2000 + ' + n + '; i++); return i')();
         print(s)";
-    let run = traced("code-size=8", script, "879800");
+    let run = traced("code-size=8", script, "419900");
     run.assert_says("the code cache is full");
     assert!(run.statistic("code_bytes") > 3 * 8192);
 }

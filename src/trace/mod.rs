@@ -105,7 +105,8 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         pending: None.into(),
         running_dead_trees: 0.into(),
         is_refused: false.into(),
-        budget: Budget::new(options.max_compile),
+        // Printing is slow, and must not change what is compiled.
+        budget: Budget::new(if options.print_lir { 100 } else { options.max_compile }),
         spare_builders: RefCell::default(),
         spare_values: Cell::default(),
         counters: Counters::new(options.stats),
