@@ -15,7 +15,8 @@ const NUMBERS: &[&[&str]] = &[
       "(%n >> %c)", "(%n >>> %n)", "(%n >>> 0)", "(%n & 255)", "((%n + %n) | 0)", "((%n * %n) | 0)", "((%n / %c) | 0)", "(~%n)",
       "(%n % %c)", "(%n % %n)", "((%n * %n) % 1000003)", "((%X << 5) | (%X >>> 27))", "((%n << 24) >> 24)", "(%b ? %n : %n)",
       "Math.imul(%n, %n)", "Math.min(%n, %n)", "Math.max(%n, %c)", "Math.abs(%n)", "Math.clz32(%n)", "a0[%i]", "%t[%i]",
-      "%t[%i]", "%a.length", "%f", "(%x = %n)", "(%x++)", "(--%x)", "(+%b)"],
+      "%t[%i]", "%a.length", "%f", "(%x = %n)", "(%x++)", "(--%x)", "(+%b)",
+      "view.getInt16(%i)", "view.getUint32(%k & 63, true)", "(elastic[%i] | 0)", "%t.length"],
     &["(%n / %n)", "(%n / %c)", "(-%n)", "(%n * 0.5)", "(%n + %n)", "(%n * %n)", "(%x ** 2)", "Math.floor(%n)", "Math.ceil(%n)",
       "Math.round(%n)", "Math.trunc(%n)", "Math.floor(%n / %c)", "Math.sqrt(%n)", "Math.fround(%n)", "Math.sign(%n)",
       "Math.max(%n, %n, %n)", "%a[%i]", "%d[%i]", "r0[%i]", "r1[%i]", "(%n || %n)", "(%n && %n)", "(%a[%i] ?? %n)"],
@@ -24,9 +25,11 @@ const NUMBERS: &[&[&str]] = &[
       "%s.indexOf(%s)", "(map.get(%k & 15) ?? 0)", "(table['k' + (%k & 7)] | 0)", "[%n, %n][%k & 1]", "(() => %n)()",
       "ticks.next().value", "ticks.next(%n).value", "forward(%n, %n)", "Math.max.apply(null, [%n, %n])", "set.size",
       "[%n, %n].map((x) => x - %x)[1]", "[1, 2, 3].reduce((a, b) => a * b - %x, %n)",
-      "a0.indexOf(%n)", "a1.at(%n)", "%o?.missing?.x", "%f"],
+      "a0.indexOf(%n)", "a1.at(%n)", "%o?.missing?.x", "%f", "kept[%k & 3]()", "(%o.link?.key ?? 0)", "view.getFloat32(%k & 63, %b)",
+      "[...%s].length", "(%s.codePointAt(%k & 3) ?? 0)", "((a, b = %n, ...rest) => a - b + rest.length)(...[%n, %n, 1].slice(%k & 1))",
+      "[%n, %n, %n].filter((x) => x > %x).length", "Object.keys(%o).length", "%a.slice(%k & 3, 6).length"],
     &["(%v - %n)", "(%v * %n)", "(%v | %n)", "(%v >>> 1)", "Number(%v)", "parseInt(%s)", "check(%n)", "Math.max(%v, %n)",
-      "Math.floor(%v)", "%a[%n]", "%t[%n]", "(meddler - %n)", "note(%n)", "%f"],
+      "Math.floor(%v)", "%a[%n]", "%t[%n]", "(meddler - %n)", "note(%n)", "%f", "eval('%x')"],
 ];
 
 #[rustfmt::skip]
@@ -70,6 +73,7 @@ const INDICES: &[&str] = &["%k", "%k", "%k", "%k + 1", "%k - 1", "%k & 31", "%k 
 const OBJECTS: &[&str] = &[
     "o0", "o0", "o1", "o2", "objects[%k & 1]", "objects[%k & 7]", "new Point(%n, %n)", "new Derived(%n, %n)",
     "({ x: %n, y: %n, size: Point.prototype.size })", "(%b ? o0 : o2)", "({ ...o2, y: %n })",
+    "({ x: %n, get y() { return %x; }, set y(v) { %x = v; }, size: (k) => k - %x })",
 ];
 
 impl Generator<'_> {
@@ -87,6 +91,7 @@ impl Generator<'_> {
             'b' if depth == 0 => self.choose(&[&CONDITIONS[0][..12]], 0),
             'b' => self.choose(CONDITIONS, inner),
             's' => self.choose(&[if is_leaf { &STRINGS[..6] } else { STRINGS }], inner),
+            'o' if !self.scope.objects.is_empty() && self.random.one_in(2) => pick(self.random, &self.scope.objects),
             'o' => self.choose(&[if is_leaf { &OBJECTS[..6] } else { OBJECTS }], inner),
             'v' if depth == 0 => self.hole(if self.temper == Temper::Wild { 'y' } else { 'x' }, 0),
             'v' => self.choose(VALUES, inner),
@@ -105,9 +110,13 @@ impl Generator<'_> {
             // An index, and arrays: ordinary, of integers, and of floating-point numbers.
             'i' => format!("({})", self.choose(&[INDICES], 0)),
             'a' => self.choose(&[&["a0"], &["a1", "a1", "a3"]], 0),
-            't' => self.random.pick(&["t0", "t1", "t2"]).into(),
+            't' if !self.scope.integers.is_empty() && !self.random.one_in(4) => pick(self.random, &self.scope.integers),
+            't' => self.random.pick(&["t0", "t0", "t1", "t1", "t2", "t2", "t3"]).into(),
+            'd' if !self.scope.floats.is_empty() && !self.random.one_in(4) => pick(self.random, &self.scope.floats),
             'd' => self.random.pick(&["d0", "d1", "d2"]).into(),
             'f' => self.call(inner),
+            // In a kernel: an index, and what can be computed for each lane, in integers and in any numbers.
+            'j' | 'e' | 'r' => self.lane(letter, is_leaf, inner),
             _ => unreachable!("%{letter}"),
         }
     }

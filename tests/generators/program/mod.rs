@@ -1,7 +1,7 @@
 //! Generates loop-heavy JavaScript programs that always end, and that mean the same in every engine.
 //!
-//! A program's completion value is a string that tells all that it did. Each statement is one line, or a line and the
-//! lines indented under it, so that a reducer can take any of them out.
+//! A program logs three times: after the prelude, after its generated part, and then a report of all that it did.
+//! Each statement is one line, or a line and the lines indented under it, so that a reducer can take any of them out.
 //!
 //! Values are of two sorts. A *numeric* place may also hold `undefined`, `null`, a boolean or an object with
 //! `valueOf`, but never a string or a BigInt, so arithmetic on it cannot grow without end. Any other place may hold
@@ -9,12 +9,15 @@
 //! floating-point numbers are never written through.
 
 mod expression;
+mod function;
+mod kernel;
+pub mod run;
 mod statement;
 
 use crate::choices::Random;
 
 /// The ways of running a program that must agree with the interpreter: `--jit-opt`, and whether to stress the heap.
-pub const MODES: [(&str, bool); 6] = [
+pub const MODES: [(&str, bool); 11] = [
     ("", false),
     ("eager", false),
     ("eager", true),
@@ -22,6 +25,12 @@ pub const MODES: [(&str, bool); 6] = [
     ("eager,max-trace=12,max-peers=1,max-branches=1,max-depth=2,code-size=24", false),
     // A cut after every instruction keeps only the registers that are thought to be live.
     ("hot-loop=3,hot-call=3,max-trace=1", false),
+    ("hot-loop=3,hot-call=4,hot-exit=3,hot-fuse=10", true),
+    // Trees are fused before they have grown branches, which suits the loop passes.
+    ("hot-loop=4,hot-call=20,hot-exit=200,hot-fuse=4", false),
+    ("hot-loop=2,hot-call=2,hot-exit=1000000,hot-fuse=4,fail-guards=60", false),
+    ("hot-loop=2,hot-call=2,hot-exit=4,hot-fuse=8,fail-guards=150", true),
+    ("hot-loop=2,hot-call=2,hot-exit=2,hot-fuse=8,-inline,-sse4.1,-avx,-avx2,-bmi2,-lzcnt", false),
 ];
 
 /// About how many statements a function may execute in one call, and the whole program in all.
@@ -45,11 +54,16 @@ enum Temper {
 struct Scope {
     numeric: Vec<String>,
     general: Vec<String>,
+    /// Local names for objects with `x`, `y` and `size`, and for arrays of integers and of floating-point numbers.
+    objects: Vec<String>,
+    integers: Vec<String>,
+    floats: Vec<String>,
     /// Loop counters, which are never assigned to, with their limits.
     counters: Vec<(String, usize)>,
     /// The labels of the enclosing loops.
     loops: Vec<String>,
-    can_return: bool,
+    /// The templates of statements that this kind of function has, such as `return` and `yield`.
+    transfers: &'static [&'static str],
     /// How often this point is reached in one call of the function.
     weight: usize,
 }
@@ -76,12 +90,8 @@ pub fn program(random: &mut Random) -> String {
     }
     if g.random.one_in(2) {
         g.top_level();
-        g.line("out.join('\\n');");
     } else {
-        g.block("(function () {", "})();", |g| {
-            g.top_level();
-            g.line("return out.join('\\n');");
-        });
+        g.block("(function () {", "})();", Generator::top_level);
     }
     g.text
 }
@@ -148,6 +158,7 @@ impl Generator<'_> {
             "var d0 = doubles.subarray({offset}), d1 = doubles.subarray(2), d2 = new Float32Array(d0);"
         ));
         self.line("t1.set(t0.subarray(0, 120));");
+        self.line("console.log('ready');");
         self.scope =
             Scope { numeric: names(&["g0", "g1", "l0"]), general: names(&["g2"]), weight: 1, ..Scope::default() };
         for _ in 0..=self.random.below(3) {
@@ -159,9 +170,7 @@ impl Generator<'_> {
             self.block(&format!("for (var round = 0; round < {rounds}; round++) {{"), "}", |g| {
                 g.scope.counters.push(("round".into(), rounds));
                 g.scope.weight = rounds;
-                g.emit(&format!(
-                    "try {{ note(f{index}(%n, %n, %v)); }} catch (e) {{ note(e instanceof Error ? e.name : e); }}"
-                ));
+                g.emit(&format!("try {{ note(f{index}(%n, %n, %v)); }} catch (e) {{ caught(e); }}"));
                 if g.random.one_in(2) {
                     g.guarded(Generator::surprise);
                 }
@@ -172,40 +181,12 @@ impl Generator<'_> {
             (self.cost, self.budget) = (0, FUNCTION_BUDGET);
             self.guarded(Generator::repetition);
         }
-        self.line("out.push(sum, calls, map.size, [g0, g1, g2, l0, c0(0)].map(show).join());");
-        self.line(
-            "for (var o of [o0, o1, o2, table]) out.push(Object.keys(o).map((key) => key + show(o[key])).join());",
-        );
-        self.line("for (var a of [a0, a1, a2, a3, t0, t1, t2, doubles, d2]) { for (var k = 0; k < a.length; k++) note(a[k]); out.push(a.length + ' ' + sum); }");
-    }
-
-    fn function(&mut self) {
-        let open = match self.random.below(4) {
-            0 => "var f# = (p0, p1 = 4, q0) => {",
-            _ => "function f#(p0, p1, q0) {",
-        };
-        (self.cost, self.budget) = (1, self.random.pick(&[30, 300, FUNCTION_BUDGET]));
-        self.block(&open.replace('#', &self.functions.len().to_string()), "};", |g| {
-            g.scope.can_return = true;
-            if g.random.one_in(2) {
-                g.scope.numeric.truncate(1);
-            }
-            g.scope.numeric.extend(names(&["p0", "p1"]));
-            g.scope.general.push("q0".into());
-            for _ in 0..g.random.pick(&[1, 2, 4, 4, 14]) {
-                g.declaration();
-            }
-            for _ in 0..=g.random.below(3) {
-                if g.random.one_in(4) { g.statement() } else { g.repetition() }
-            }
-            let variables = [&g.scope.numeric[..], &g.scope.general[..]].concat();
-            variables.iter().for_each(|name| g.line(&format!("note({name});")));
-            g.emit("return %n;");
+        self.block("Promise.all(pending).then(() => {", "});", |g| {
+            include_str!("report.js").lines().for_each(|line| g.line(line))
         });
-        self.functions.push(self.cost);
     }
 
     fn guarded(&mut self, body: impl FnOnce(&mut Self)) {
-        self.block("try {", "} catch (e) { note(e instanceof Error ? e.name : e); }", body);
+        self.block("try {", "} catch (e) { caught(e); }", body);
     }
 }

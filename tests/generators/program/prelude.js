@@ -6,6 +6,9 @@ function note(x) {
   sum = (Math.imul(sum, 31) + digest) | 0;
   return x;
 }
+function caught(e) {
+  note(e instanceof Error ? e.name : e);
+}
 function clip(x) {
   return typeof x === "string" ? x.slice(-24) : typeof x === "bigint" ? BigInt.asIntN(70, x) : x;
 }
@@ -56,6 +59,20 @@ function check(x) {
   if (x % 13 === 5) throw x;
   return x;
 }
+function Link(key, left, right) {
+  this.key = key; this.left = left; this.right = right;
+}
+function weigh(node) {
+  return node instanceof Link ? (Math.imul(weigh(node.left), 3) + note(node.key) - weigh(node.right)) | 0 : 1;
+}
+function raise(node, key) {
+  if (node === null) return new Link(key, null, null);
+  if (node.key === key) return node;
+  var top = raise(key < node.key ? node.left : node.right, key);
+  if (key < node.key) { node.left = top.right; top.right = node; } else { node.right = top.left; top.left = node; }
+  return top;
+}
+var root = null, pending = [], kept = [() => 0, () => 1, () => 2.5, () => 3];
 var out = [], sum = 0, calls = 0;
 var g0 = 1, g1 = 2, g2 = "g";
 let l0 = 3;
@@ -66,6 +83,8 @@ var a2 = [1, , 2.5, "3", null, , undefined, true, -0, 9];
 var a3 = new Array(120);
 var bytes = new ArrayBuffer(1024), doubles = new Float64Array(200).map((_, i) => i - 9.5);
 var t0 = new Int32Array(bytes).map((_, i) => i * i * 40503), t1 = new Int32Array(bytes, 8, 120);
+var t3 = new Uint8Array(160).map((_, i) => i * 37), view = new DataView(bytes, 3);
+var growable = new ArrayBuffer(256, { maxByteLength: 512 }), elastic = new Int16Array(growable);
 var r0 = new Float64Array(bytes), r1 = new Float32Array(bytes);
 var o0 = new Point(1, 2), o1 = new Derived(3, 4.5), o2 = { y: 5, x: 6, size: (k) => k };
 var objects = [o0, o1, o2, new Base(7, 8), new Point(0.5, -1), Object.create(o0), { x: 1, get y() { return calls++; }, set y(v) { note(v); }, size: Math.abs }, new Proxy(new Point(2, 3), {})];

@@ -7,26 +7,34 @@ const MAX_DEPTH: usize = 7;
 #[rustfmt::skip]
 const SIMPLE: &[&[&str]] = &[
     &["%x = %n;", "%x = %n;", "%x += %n;", "%x -= %n;", "%x ^= %n;", "%x = (%x + %n) | 0;", "%x++;", "%x--;", "note(%n);",
-      "a0[%i] = %n;", "%t[%i] = %n;", "%t[%i] += %n;", "a0[%i] ^= %n;", "[%X, %x] = [%x, %X];", "%x = %n & 0xffff;"],
+      "a0[%i] = %n;", "%t[%i] = %n;", "%t[%i] += %n;", "a0[%i] ^= %n;", "[%X, %x] = [%x, %X];", "%x = %n & 0xffff;",
+      "view.setInt16(%i, %n);", "view.setUint32(%k & 63, %n, true);", "elastic[%i] = %n;", "%X = %T[%I]; %t[%i] = %n; note(%X - %T[%I]);"],
     &["%x *= %n;", "%x /= %n;", "%x += %n;", "%x = %n;", "%a[%i] = %n;", "%a[%i] += %n;", "%d[%i] = %n;", "%d[%i] *= %n;",
       "%a[%i]++;", "%x ||= %n;", "note(%n);"],
     &["%o.x = %n;", "%o.y += %n;", "o1.w = %n;", "%o.x++;", "%o.z = %v;", "%y = %v;", "%y = %o;", "%a.push(%n);", "%x = %a.pop();",
       "map.set(%k & 15, %n);", "map.delete(%n & 15);", "set.add(%n % 8 | 0);", "set.delete(%n);", "for (const key in %o) note(key);",
       "for (const [key, value] of map) { note(value); if (%b) map.delete(key); }", "ticks = ticker(%n);",
       "table['k' + (%k & 7)] = %n;", "({ x: %x, y: %x = 2 } = %o);", "objects[%k & 3 | 4] = %o;",
-      "%y = clip(String(%y) + %s);", "note(%s);", "callees[%k & 1] = counter(%n);", "a2[%k & 7] = new Point(%n, %n);"],
+      "%y = clip(String(%y) + %s);", "note(%s);", "callees[%k & 1] = counter(%n);", "a2[%k & 7] = new Point(%n, %n);",
+      "%o.link = new Link(%n, null, null);", "a2[9] = new Link(%n, %k & 7 ? root : null, null);", "root = raise(root, %n & 15);",
+      "kept[%k & 3] = () => %k + %x++;", "kept[%k & 3] = ((x) => () => x -= %k)(%n);", "%X = %O.x; %o.x = %n; note(%X - %O.x);",
+      "[%x, , %x = 7] = %a;", "[%x, %x] = upTo(%k & 3);", "for (const c of %s) note(c);", "%a.fill(%n, %k & 7, 9);",
+      "%t.copyWithin(%k & 3, 2, 9);", "({ x: %x, ...%y } = %o);"],
     &["%y = %v;", "a2[%i] = %v;", "note(%v);", "note(%b);", "%y = clip(%y + %v);", "%y++;", "%x = %u;", "if (%k % 17 === 16) throw %v;"],
 ];
 
 /// Each breaks something that a trace may have assumed.
 #[rustfmt::skip]
 const SURPRISES: &[&[&str]] = &[
-    &["%x = %u;", "%x = %u;", "g1 = %n;", "l0 = %u;", "a0[%i] = %u;", "a0.length = %l;", "t0 = t1;", "t1 = t2;"],
+    &["%x = %u;", "%x = %u;", "g1 = %n;", "l0 = %u;", "a0[%i] = %u;", "a0.length = %l;", "t0 = t1;", "t1 = t2;",
+      "growable.resize(%n & 510);"],
     &["%a[%i] = %u;", "delete %a[%i];", "%a.length = 3;", "a1 = a0;", "a3[200] = 1;", "%a.shift();", "d0 = d2;", "%a.reverse();"],
     &["%o.x = %u;", "%o.extra = 1;", "delete %o.x;", "o0 = %o;", "c0 = counter(%n);", "Point.prototype.size = (k) => k * 2;",
       "o1.size = Math.sqrt;", "Base.prototype.size = function (k) { return %k + this.x; };", "Object.setPrototypeOf(o0, o2);",
       "Object.defineProperty(o2, 'x', { get: () => %x, set(v) { note(v); }, configurable: true });", "total = Math.max;",
-      "Point = Base;", "ticks.return(%n);", "map.clear();"],
+      "Point = Base;", "ticks.return(%n);", "map.clear();", "Object.setPrototypeOf(Derived, Point);",
+      "Object.defineProperty(Base.prototype, 'y', { get: () => %k, set(v) { note(v); }, configurable: true });",
+      "delete Derived.prototype.size;", "Object.setPrototypeOf(Derived, function (x, y) { return new Point(y, x); });"],
     &["Array.prototype[%l] = 42;", "Object.prototype.missing = o2;", "Object.freeze(%o);", "Object.freeze(%a);",
       "Object.preventExtensions(%a);", "Math.abs = (x) => %k;", "Math.floor = Math.ceil;", "if (!bytes.detached) bytes.transfer();",
       "Object.defineProperty(%a, 5, { get: () => calls++, configurable: true });", "a1 = new Proxy(a1, {});", "o2 = o1;",
@@ -45,21 +53,32 @@ const LOOPS: &[&[(&str, &str)]] = &[
       ("for (const # of new Set(upTo(@))) {", "}"), ("for (const [#] of new Map(new Int8Array(@).entries())) {", "}"),
       ("for (const # of Array.from({ length: @ }, (_, i) => i)) {", "}"),
       ("for (const [#] of new Int8Array(@).entries()) {", "}"), ("for (var # = 0; # < @; #++) {", "}"),
-      ("new Uint8Array(@).map((_, i) => i).forEach((#) => {", "});"), ("Array.from({ length: @ }, (_, i) => i).forEach(function (#) {", "});")],
+      ("new Uint8Array(@).map((_, i) => i).forEach((#) => {", "});"), ("Array.from({ length: @ }, (_, i) => i).forEach(function (#) {", "}, this);")],
 ];
 
-/// The bodies of loops that can be vectorized, or nearly.
+/// Local names for what other names may stand for too. `#` is the name, and what follows are its numeric places.
 #[rustfmt::skip]
-const KERNELS: &[&[&str]] = &[
-    &["%t[#] = %t[# + %j] + %t[#];", "%t[# + %j] = (%t[#] * %c) ^ %x;", "%t[#] = (%t[#] + %t[# + 1]) >> 1;", "%X = (%X + %t[#]) | 0;",
-      "%t[#] = %x;", "%t[#] = # & %c;", "%t[#] = Math.min(%t[#], %c);", "a0[#] = a0[# + %j] & %c;", "%X ^= %t[#];",
-      "%t[#] = %t[#] > %c ? %x : %t[# + %j];"],
-    &["%d[#] = %d[# + %j] * %x + %d[#];", "%d[# + %j] = (%d[#] + %d[# + 1]) / %c;", "%X += %d[#] * %d[#];", "%t[#] = %d[#] * %c;",
-      "%d[#] = %t[#] - 0.5;", "%d[#] = Math.sqrt(Math.abs(%d[#]));", "a1[#] = a1[#] * %x - %d[#];", "%t[#] = %t[#] * 0.3 + %t[#] * 0.7;"],
+const RECORDS: &[(&str, &[&str])] = &[
+    ("let # = %o;", &["#.x", "#.y"]), ("let # = new Point(%n, %n);", &["#.x", "#.y"]), ("const # = [%n, %n];", &["#[0]", "#[1]"]),
 ];
 
 impl Generator<'_> {
     pub(super) fn declaration(&mut self) {
+        match self.random.below(8) {
+            0 => self.array_alias(),
+            1 | 2 if self.temper >= Temper::Objects => self.record(),
+            _ => self.variable(),
+        }
+    }
+
+    fn record(&mut self) {
+        let ((template, places), name) = (self.random.pick(RECORDS), self.fresh("b"));
+        self.emit(&template.replace('#', &name));
+        self.scope.numeric.extend(places.iter().map(|place| place.replace('#', &name)));
+        self.scope.objects.extend(template.starts_with("let").then_some(name));
+    }
+
+    fn variable(&mut self) {
         let is_general = self.temper >= Temper::Objects && self.random.one_in(3);
         let (keyword, name) = (self.random.pick(&["var", "let"]), self.fresh(if is_general { "v" } else { "n" }));
         self.emit(&format!("{keyword} {name} = {};", if is_general { "%v" } else { "%n" }));
@@ -104,14 +123,33 @@ impl Generator<'_> {
                 let jump = self.random.pick(&["if (%b) continue", "if (%k > %l && %b) break"]);
                 self.emit(&format!("{jump} {label};"));
             }
-            8 if self.scope.can_return && self.random.one_in(3) => self.emit("if (%k === %l && %b) return %n;"),
-            9 => self.declaration(),
-            10 => self.surprise(),
+            8 | 9 if self.random.below(3) < self.scope.transfers.len() => {
+                let transfer = self.random.pick(self.scope.transfers);
+                self.emit(transfer);
+            }
+            10 => self.declaration(),
+            11 => self.surprise(),
+            12 if !self.scope.objects.is_empty() => {
+                let name = self.scope.objects[self.random.below(self.scope.objects.len())].clone();
+                let value = self.random.pick(&["%o", "new Point(%O.y, %n)", "%b ? %o : new Point(%n, %n)"]);
+                self.emit(&format!("{name} = {value};"));
+            }
+            13 if can_nest && self.temper >= Temper::Objects && self.random.one_in(2) => {
+                self.block("(() => {", "})();", |g| {
+                    g.enter_callback();
+                    g.statements();
+                });
+            }
             _ => {
                 let line = self.choose(SIMPLE, 2);
                 self.line(&line);
             }
         }
+    }
+
+    fn enter_callback(&mut self) {
+        self.scope.loops.clear();
+        self.scope.transfers = super::function::RETURN;
     }
 
     fn switch(&mut self) {
@@ -135,18 +173,15 @@ impl Generator<'_> {
     }
 
     pub(super) fn repetition(&mut self) {
+        if self.random.one_in(5) {
+            return self.kernel();
+        }
         let affordable = self.budget.saturating_sub(self.cost) / self.scope.weight / 3;
         let (trips, counter) = (self.random.pick(&[2, 5, 19, 38, 70, 115]).min(affordable).max(2), self.fresh("i"));
         let complete = |template: &str| template.replace('#', &counter).replace('@', &trips.to_string());
-        if self.random.one_in(5) {
-            let kernels = self.random.pick(&KERNELS[..if self.temper == Temper::Integers { 1 } else { 2 }]);
-            let body = self.random.pick(kernels).replace("%j", &self.random.below(10).to_string());
-            self.cost += trips * self.scope.weight / 4;
-            return self.emit(&complete(&format!("for (let # = 0; # < @; #++) {body}")));
-        }
         let forms = self.random.pick(&LOOPS[..LOOPS.len().min(self.temper as usize + 1)]);
         let (open, close) = self.random.pick(forms);
-        let (is_callback, label) = (close == "});", format!("loop_{counter}"));
+        let (is_callback, label) = (close.ends_with(");") && !open.contains(" do "), format!("loop_{counter}"));
         let open = match open.split_once(" do ") {
             Some((once, body)) => format!("{once} {label}: do {body}"),
             None if is_callback => open.into(),
@@ -154,7 +189,7 @@ impl Generator<'_> {
         };
         self.block(&complete(&open), &complete(close), |g| {
             if is_callback {
-                g.scope.loops.clear()
+                g.enter_callback()
             } else {
                 g.scope.loops.push(label)
             }
