@@ -3,17 +3,17 @@
 use std::rc::Rc;
 
 use grivet::bytecode::{self, Bytecode, FunctionInfo, Liveness, Op, Reg};
-use grivet::syntax::{ErrorKind, Source, SyntaxError};
+use grivet::syntax::{ErrorKind, Limits, Source, SyntaxError};
 
 /// Leaves the compiler half of a test thread's stack.
-fn stack_limit() -> usize {
+fn limits() -> Limits<'static> {
     let marker = 0u8;
-    (&raw const marker).addr() - (1 << 20)
+    Limits::with_stack((&raw const marker).addr() - (1 << 20))
 }
 
 /// Compiles a function and all those inside it, outermost first, and checks the rules of the frame layout.
 fn compile_all(info: &Rc<FunctionInfo>, out: &mut Vec<Bytecode>) -> Result<(), Box<SyntaxError>> {
-    let code = info.compile(stack_limit())?;
+    let code = info.compile(limits())?;
     check_frame_rules(&code, info);
     let inner = code.functions.clone();
     out.push(code);
@@ -35,7 +35,7 @@ fn check_frame_rules(code: &Bytecode, info: &FunctionInfo) {
 
 fn script(text: impl Into<Vec<u8>>) -> Result<Vec<Bytecode>, Box<SyntaxError>> {
     let mut all = Vec::new();
-    compile_all(&bytecode::compile_script(Source::new("test.js", text), false, stack_limit())?, &mut all)?;
+    compile_all(&bytecode::compile_script(Source::new("test.js", text), false, limits())?, &mut all)?;
     Ok(all)
 }
 
@@ -124,7 +124,7 @@ fn long_flat_input_needs_no_deep_stack() {
         assert!(script([first, &repeated.repeat(50_000), last].concat()).is_ok(), "{repeated}");
     }
     let variables: String = (0..70_000).map(|index| format!("let v{index};")).collect();
-    assert!(bytecode::compile_script(Source::new("", format!("{{{variables}}}")), false, stack_limit()).is_ok());
+    assert!(bytecode::compile_script(Source::new("", format!("{{{variables}}}")), false, limits()).is_ok());
 }
 
 #[test]
@@ -145,7 +145,7 @@ fn arrows_nested_in_parameters_are_not_tried_exponentially_often() {
 fn a_dynamic_function_keeps_its_parameters_and_its_body_apart() {
     let compiles = |parameters: &str, body: &str| {
         let (parameters, body) = (grivet::unicode::Text::from(parameters), grivet::unicode::Text::from(body));
-        bytecode::compile_dynamic_function("", "function", parameters.units(), body.units(), stack_limit()).is_ok()
+        bytecode::compile_dynamic_function("", "function", parameters.units(), body.units(), limits()).is_ok()
     };
     assert!(compiles("a, b // two", "return a // one"));
     assert!(!compiles("/*", "*/) {"));

@@ -8,9 +8,9 @@ use crate::runtime::{
     Args, Attrs, Base, Bound, Builtin, Code, Inline, Intrinsic, JsResult, Member, Native, NativeSpec, Object, Realm,
     Typed, Value, Vm,
 };
-use crate::syntax::{ErrorKind, Source, Span, SyntaxError};
+use crate::syntax::{Source, Span, SyntaxError};
+use crate::throw;
 use crate::unicode::Text;
-use crate::{error, throw};
 
 pub static FUNCTION: Builtin = Builtin::constructor(
     NativeSpec::new("Function", 1, |vm, args| dynamic_function(vm, args, "function", Intrinsic::FunctionPrototype)),
@@ -66,11 +66,7 @@ fn make_thrower(vm: &mut Vm, parent: Option<Object>) -> Object {
 
 /// Runs the code of `eval` or of a dynamic function in the global scope.
 fn run(vm: &mut Vm, compiled: Result<Rc<FunctionInfo>, Box<SyntaxError>>) -> JsResult<Value> {
-    let info = compiled.map_err(|error| match error.kind {
-        ErrorKind::Syntax => error!(vm, SyntaxError, "{error}"),
-        ErrorKind::Range => error!(vm, RangeError, "{error}"),
-    })?;
-    vm.heap.charge(info.source.text.len());
+    let info = compiled.map_err(|error| vm.refuse_source(&error))?;
     let code = Code::new(vm, info, vm.realm);
     let (function, global) = (vm.new_closure(code, Value::UNDEFINED), vm.global());
     vm.call(function, global, &[])
@@ -79,7 +75,7 @@ fn run(vm: &mut Vm, compiled: Result<Rc<FunctionInfo>, Box<SyntaxError>>) -> JsR
 fn eval(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let Some(text) = args.get(0).as_string() else { return Ok(args.get(0)) };
     let source = Source::from_units("<eval>", text.units(vm));
-    run(vm, compile_eval(source, vm.native_limit))
+    run(vm, compile_eval(source, vm.source_limits()))
 }
 
 /// CreateDynamicFunction. `prefix` is `function`, `async function*` and so on.
@@ -93,9 +89,11 @@ pub fn dynamic_function(vm: &mut Vm, args: Args, prefix: &str, fallback: Intrins
         } else {
             parameters.push_str(if index == 0 { "" } else { "," });
             parameters.push_units(part);
+            vm.check_text(&parameters)?;
         }
     }
-    let compiled = compile_dynamic_function("<anonymous>", prefix, parameters.units(), body.units(), vm.native_limit);
+    let compiled =
+        compile_dynamic_function("<anonymous>", prefix, parameters.units(), body.units(), vm.source_limits());
     let function = run(vm, compiled)?.expect_object(vm)?;
     if let Some(new_target) = args.new_target() {
         let prototype = vm.prototype_from_constructor(new_target, fallback)?;

@@ -131,7 +131,8 @@ impl Script {
 
         // The declaration is wrapped in a function of the helpers, whose scope is filled here and not by a call.
         let names: Vec<&str> = self.helpers.iter().map(name_of).filter(|helper| *helper != name).collect();
-        let wrapper = compile_function_body(source, &names, 0).and_then(|wrapper| wrapper.compile(0));
+        let limits = crate::syntax::Limits::with_stack(0);
+        let wrapper = compile_function_body(source, &names, limits).and_then(|wrapper| wrapper.compile(limits));
         let mut wrapper = wrapper.expect("a built-in has no syntax error");
         let mut info = wrapper.functions.remove(0);
         Rc::get_mut(&mut info).expect("the function is new").kind = FunctionKind::Method;

@@ -70,7 +70,7 @@ fn add_escapes(
                 text.push(point as u16);
             } else {
                 escape(point, text).ok_or_else(|| error!(vm, UriError, "URI malformed"))?;
-                vm.check_string_length(text.len())?;
+                vm.check_text(text)?;
             }
             position += 1 + usize::from(point > 0xFFFF);
         }
@@ -109,6 +109,7 @@ fn replace_escapes(
             text.push_units(source.slice(position..percent));
             position =
                 percent + unescape(source, percent, text).ok_or_else(|| error!(vm, UriError, "URI malformed"))?;
+            vm.check_text(text)?;
         }
         text.push_units(source.slice(position..source.len()));
         Ok(())

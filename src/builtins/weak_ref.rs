@@ -126,7 +126,10 @@ impl Trace for RegistryData {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.trace(tracer);
         if tracer.is_major() {
-            self.registrations.borrow().list.iter().for_each(|registration| registration.held.trace(tracer));
+            let list = &self.registrations.borrow().list;
+            list.iter().for_each(|registration| registration.held.trace(tracer));
+            // Sweeping makes a second list.
+            tracer.weigh(2 * size_of_val(&**list));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: flags, limits and exit codes.
 
 mod executable;
+mod limits;
 mod memory;
 mod options;
 mod reports;
@@ -8,10 +9,9 @@ mod stack;
 
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::Duration;
 
 use grivet::host::{self, Bundle, Input, Stream};
-use grivet::{Engine, Error};
+use grivet::{Engine, Error, Options};
 use options::{Command, Run};
 use reports::Reports;
 
@@ -22,9 +22,6 @@ const TIMED_OUT: i32 = 124;
 
 /// The part of the stack that is not the engine's to use.
 const STACK_MARGIN: usize = 1 << 20;
-
-/// How long an interrupted script gets to unwind. It takes longer only if it is waiting for input or for a child.
-const GRACE: Duration = Duration::from_millis(40);
 
 static EXITING: Mutex<()> = Mutex::new(());
 
@@ -59,16 +56,12 @@ extern "C" fn start() -> ! {
 fn execute(mut run: Run) -> ! {
     run.engine.native_stack = stack::SIZE - STACK_MARGIN;
     let reports = Reports::open(&run).unwrap_or_else(|problem| exit(FAILURE, Some(&problem)));
+    let max_heap = Some(run.engine.heap_limit).filter(|&limit| limit != Options::default().heap_limit);
     let mut engine = Engine::with_options(run.engine).unwrap_or_else(|error| fail(error));
     memory::prefer_huge_pages();
-    if let Some(timeout) = run.timeout {
-        let interrupt = engine.interrupt();
-        let watch = move || {
-            std::thread::sleep(timeout);
-            interrupt.request();
-            std::thread::sleep(GRACE);
-            fail(Error::TimedOut)
-        };
+    if run.timeout.is_some() || max_heap.is_some() {
+        let (interrupt, timeout) = (engine.interrupt(), run.timeout);
+        let watch = move || fail(limits::watch(&interrupt, timeout, max_heap));
         std::thread::Builder::new().spawn(watch).unwrap_or_else(|error| fail(Error::System(error)));
     }
     host::install(&mut engine, run.host);

@@ -1,5 +1,7 @@
 //! The start and end of a collection, and when to have one.
 
+use std::collections::BTreeSet;
+
 use super::block::{BLOCK_SIZE, Bits, CARD_SIZE, CLASS_SIZES, Usage};
 use super::{GRANULE, Heap, RawCell, Run, Tracer};
 
@@ -23,6 +25,8 @@ pub(super) struct Budget {
     old_limit: usize,
     /// Charged since the last major collection. Its owners are mostly tenured, and so die only in the next.
     pub outside: usize,
+    /// What live cells owned outside the heap in the last major collection.
+    held: usize,
     /// In holes that are not allocated from until the next major collection.
     wasted: usize,
     /// Of the old bytes, those in the blocks that the current collection counts again.
@@ -33,7 +37,7 @@ pub(super) struct Budget {
 impl Budget {
     pub fn new(limit: usize, stress: bool) -> Budget {
         let young_limit = if stress { 0 } else { LEAST_YOUNG };
-        let (young, old, outside, wasted, recounted, collections) = Default::default();
+        let (young, old, outside, held, wasted, recounted, collections) = Default::default();
         Budget {
             limit,
             young,
@@ -41,6 +45,7 @@ impl Budget {
             old,
             old_limit: LEAST_OLD.min(limit),
             outside,
+            held,
             wasted,
             recounted,
             collections,
@@ -61,13 +66,13 @@ impl Heap {
 
     pub fn wants_major_collection(&self) -> bool {
         self.size() + self.budget.outside + self.budget.wasted > self.budget.old_limit + self.budget.young_limit
-            || self.budget.old + self.budget.young > self.budget.limit
+            || self.size() + self.budget.outside > self.budget.limit
             || self.stress && self.budget.collections % 4 == 3
     }
 
-    /// The bytes in cells that are alive, or not yet known to be dead.
+    /// The bytes in cells that are alive, or not yet known to be dead, and in what those own.
     pub fn size(&self) -> usize {
-        self.budget.old + self.budget.young
+        self.budget.old + self.budget.young + self.budget.held
     }
 
     pub fn limit(&self) -> usize {
@@ -91,11 +96,20 @@ impl Heap {
             self.fresh.iter().map(|&index| usize::from(self.blocks.table[index as usize].live)).sum();
         self.budget.old -= self.budget.recounted;
         let previous_marks = major.then(|| {
+            self.budget.held = 0;
             let cleared = vec![Bits::default(); self.blocks.marks.len()];
             std::mem::replace(&mut self.blocks.marks, cleared)
         });
-        let (blocks, worklist) = (&mut self.blocks, &mut self.worklist);
-        let mut tracer = Tracer { blocks, worklist, previous_marks, verifying: false, weak: Vec::new() };
+        let (blocks, worklist, held) = (&mut self.blocks, &mut self.worklist, &mut self.budget.held);
+        let mut tracer = Tracer {
+            blocks,
+            worklist,
+            previous_marks,
+            verifying: false,
+            weak: Vec::new(),
+            held,
+            shared: BTreeSet::new(),
+        };
         if !major {
             tracer.worklist.append(&mut self.remembered);
             self.tenured.iter().for_each(|&cell| tracer.mark(cell));
@@ -137,7 +151,7 @@ impl Heap {
         let budget = &mut self.budget;
         if major {
             (budget.outside, budget.wasted) = (0, 0);
-            budget.old_limit = (2 * budget.old).max(LEAST_OLD).min(budget.limit);
+            budget.old_limit = (2 * (budget.old + budget.held)).max(LEAST_OLD).min(budget.limit);
         }
         budget.collections += 1;
         budget.young_limit = if self.stress {
@@ -221,7 +235,8 @@ impl Heap {
     }
 
     fn release_excess(&mut self) {
-        let mut excess = (self.blocks.table.len() * BLOCK_SIZE).saturating_sub(2 * self.budget.old + KEPT_FREE);
+        let kept = (2 * self.budget.old + KEPT_FREE).min(self.budget.limit.saturating_sub(self.budget.held));
+        let mut excess = (self.blocks.table.len() * BLOCK_SIZE).saturating_sub(kept);
         let mut end = self.blocks.table.len();
         while excess > 0 && end > 0 {
             let free = self.blocks.table[..end].iter().rev().take_while(|block| block.usage == Usage::Free).count();
@@ -246,7 +261,15 @@ impl Heap {
                 }
             }
         }
-        let (blocks, worklist) = (&mut self.blocks, &mut self.worklist);
-        Tracer { blocks, worklist, previous_marks: None, verifying: true, weak: Vec::new() }
+        let (blocks, worklist, held) = (&mut self.blocks, &mut self.worklist, &mut self.budget.held);
+        Tracer {
+            blocks,
+            worklist,
+            previous_marks: None,
+            verifying: true,
+            weak: Vec::new(),
+            held,
+            shared: BTreeSet::new(),
+        }
     }
 }

@@ -143,7 +143,8 @@ impl Heap {
         self.tenured.push(cell);
     }
 
-    /// Counts memory that a cell owns outside the heap, so that it too hastens a collection.
+    /// Counts memory that a cell owns outside the heap, so that it too hastens a collection. The cell must
+    /// also report it to [`Tracer::weigh`].
     pub fn charge(&mut self, bytes: usize) {
         self.budget.outside += bytes;
         self.spend(bytes);

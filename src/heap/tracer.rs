@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::rc::Rc;
 
 use super::block::{Bits, Blocks, is_set};
@@ -17,12 +17,31 @@ pub struct Tracer<'a> {
     pub(super) verifying: bool,
     /// The cells that asked to be visited again once everything strongly reachable is marked.
     pub weak: Vec<RawCell>,
+    /// The bytes that the cells marked so far own outside the heap.
+    pub(super) held: &'a mut usize,
+    /// The address and size of each part of those that has several owners.
+    pub(super) shared: BTreeSet<(usize, usize)>,
 }
 
 impl Tracer<'_> {
     /// Weak references may be treated as strong in a minor collection.
     pub fn is_major(&self) -> bool {
         self.previous_marks.is_some()
+    }
+
+    /// Counts memory that the cell being visited owns outside the heap against the heap's limit.
+    #[inline]
+    pub fn weigh(&mut self, bytes: usize) {
+        if self.is_major() {
+            *self.held += bytes;
+        }
+    }
+
+    /// As [`Tracer::weigh`], but once for all the owners.
+    pub fn weigh_shared<T>(&mut self, shared: &Rc<T>, bytes: usize) {
+        if self.is_major() && self.shared.insert((Rc::as_ptr(shared).addr(), bytes)) {
+            *self.held += bytes;
+        }
     }
 
     #[inline(always)]

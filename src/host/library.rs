@@ -127,7 +127,7 @@ fn run_script(vm: &mut Vm, name: &str, text: &str) -> JsResult<Value> {
     static REQUIRE: NativeSpec = NativeSpec::new("require", 1, require);
     let mut source = Source::new(format!("node:{name}"), text);
     Rc::get_mut(&mut source).expect("the source is new").is_builtin = true;
-    let compiled = compile_function_body(source.clone(), &["require"], vm.native_limit);
+    let compiled = compile_function_body(source.clone(), &["require"], vm.source_limits());
     let info = compiled.map_err(|error| vm.throw_syntax_error(&error, &source))?;
     let code = Code::new(vm, info, vm.realm);
     let (body, require) = (vm.new_closure(code, Value::UNDEFINED), vm.new_native(&REQUIRE, [Value::UNDEFINED; 2]));

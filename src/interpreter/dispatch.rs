@@ -56,7 +56,7 @@ fn begin_call(vm: &mut Vm, callee: Frame, link: Link) -> JsResult<Result<Gc<Code
     let closure = callee.get(Reg::CALLEE).as_object().and_then(|object| object.as_closure());
     let Some(code) = closure.map(|closure| closure.code).filter(|code| code.realm == vm.realm) else {
         let outer = vm.reserve_stack(callee, link.argc());
-        let result = call_from_trace(vm, callee, link.argc(), construct);
+        let result = vm.poll_freely().and_then(|()| call_from_trace(vm, callee, link.argc(), construct));
         vm.stack.reserved = outer;
         return result.map(Err);
     };
@@ -65,6 +65,23 @@ fn begin_call(vm: &mut Vm, callee: Frame, link: Link) -> JsResult<Result<Gc<Code
     vm.prepare_call(callee, code)?;
     check_entry(vm, callee, &code)?;
     Ok(Ok(code))
+}
+
+/// One slow instruction may take as long as a pass over the heap, and code without a loop may have many.
+#[inline(never)]
+fn poll_and_execute(vm: &mut Vm, frame: Frame, instr: &Instr, stepping: bool) -> JsResult<()> {
+    if !stepping {
+        vm.poll_freely()?;
+    }
+    execute_slowly(vm, frame, instr)
+}
+
+#[inline(never)]
+fn poll_and_test(vm: &mut Vm, frame: Frame, instr: &Instr, stepping: bool) -> JsResult<bool> {
+    if !stepping {
+        vm.poll_freely()?;
+    }
+    test_slowly(vm, frame, instr)
 }
 
 #[inline(never)]
@@ -114,7 +131,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
             () => {{
                 cold_path();
                 instr.note(Seen::SLOW);
-                attempt!(execute_slowly(vm, frame, instr));
+                attempt!(poll_and_execute(vm, frame, instr, stepping));
                 next!()
             }};
         }
@@ -151,7 +168,7 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
             ($comparison:ident, $when:expr, $a:expr, $b:expr, $target:expr) => {
                 match fast::compare(instr, Comparison::$comparison, frame.get($a), $b) {
                     Some(result) => branch!(result == $when, $target),
-                    None => branch!(attempt!(test_slowly(vm, frame, instr)), $target),
+                    None => branch!(attempt!(poll_and_test(vm, frame, instr, stepping)), $target),
                 }
             };
         }
@@ -211,7 +228,9 @@ fn dispatch<const SLOW: bool>(vm: &mut Vm, mut frame: Frame, mut pc: *const Inst
                             enter!(callee, target, $call.argc.into());
                         }
                     }
-                    Some(CellKind::Native) => next!($dst, attempt!(vm.call_native(Args::new(callee, link)))),
+                    Some(CellKind::Native) if !vm.needs_attention() => {
+                        next!($dst, attempt!(vm.call_native(Args::new(callee, link))))
+                    }
                     _ => {}
                 }
                 call_slowly!(callee, link)

@@ -88,7 +88,7 @@ impl Matcher {
                 Op::Cut(register) => {
                     position = self.registers[register as usize] as usize;
                     self.stack.truncate(self.registers[register as usize + 1] as usize);
-                    self.burn_fuel(poll)?;
+                    self.burn_fuel(text.len(), poll)?;
                     continue;
                 }
                 Op::Fail => false,
@@ -135,11 +135,11 @@ impl Matcher {
             let (pc, position) = (entry.pc as usize, entry.position as usize);
             match program.ops.get(pc) {
                 Some(&Op::Fork { alternative, .. }) => {
-                    self.burn_fuel(poll)?;
+                    self.burn_fuel(text.len(), poll)?;
                     return Ok(Some((alternative as usize, position)));
                 }
                 Some(&Op::Run(run)) => {
-                    self.burn_fuel(poll)?;
+                    self.burn_fuel(text.len(), poll)?;
                     if let Some(mut position) = next_choice(program, run, text, position)
                         && self.settle(program, pc, run, text, &mut position, entry.bound as usize)?
                     {

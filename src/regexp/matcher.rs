@@ -15,8 +15,9 @@ use crate::unicode::{CodeUnit, Units};
 const MAX_STACK: usize = 1 << 25;
 /// A larger stack is given back after the search.
 const KEPT_STACK: usize = 1 << 16;
-/// The attempts and backtracks between two polls.
-pub const FUEL: u32 = 1 << 10;
+/// The attempts and backtracks between two polls, in a text of up to `SHORT_TEXT` code units.
+const FUEL: u32 = 1 << 10;
+const SHORT_TEXT: usize = 1 << 15;
 /// What it costs to begin a scan, in the interpreter's steps.
 const SCAN_HEAT: usize = 6;
 /// The bytes of machine code that a matcher may hold. Patterns that find it full stay interpreted.
@@ -42,8 +43,10 @@ impl Default for Settings {
 pub enum Abort {
     /// The poll asked to stop.
     Interrupted,
-    /// The backtrack stack reached its limit.
+    /// The backtrack stack reached its greatest size.
     StackOverflow,
+    /// It reached [`Matcher::max_memory`].
+    OutOfMemory,
 }
 
 /// A choice left to try, or a register to restore.
@@ -76,18 +79,33 @@ pub(super) enum Attempt {
     Abandoned,
 }
 
+/// Each attempt or backtrack may pass over the whole text, so a long text gets fewer between two polls.
+#[inline]
+pub(super) fn fuel_for(length: usize) -> u32 {
+    (FUEL / (1 + length / SHORT_TEXT) as u32).max(1)
+}
+
 /// Runs any number of patterns, one at a time. It allocates only to grow.
 pub struct Matcher {
     pub(super) registers: Vec<u32>,
     pub(super) stack: Vec<Entry>,
     pub(super) fuel: u32,
+    /// The bytes that the backtrack stack may take.
+    pub max_memory: usize,
     settings: Settings,
     code_cache: Option<Rc<RefCell<CodeCache>>>,
 }
 
 impl Matcher {
     pub fn new(settings: Settings) -> Matcher {
-        Matcher { registers: Vec::new(), stack: Vec::new(), fuel: FUEL, settings, code_cache: None }
+        Matcher {
+            registers: Vec::new(),
+            stack: Vec::new(),
+            fuel: FUEL,
+            max_memory: usize::MAX,
+            settings,
+            code_cache: None,
+        }
     }
 
     /// Where the machine code goes. Each compiled pattern shares it, and frees its own part.
@@ -140,6 +158,9 @@ impl Matcher {
         if start > last {
             return Ok(false);
         }
+        if text.len() >= SHORT_TEXT {
+            self.fuel = self.fuel.min(fuel_for(text.len()));
+        }
         if let Some(Some(native)) = program.native.get() {
             match native.run(self, program, text, (start, last), poll) {
                 Outcome::Matched => return Ok(true),
@@ -164,6 +185,7 @@ impl Matcher {
         let result = loop {
             let outcome = match program.native.get() {
                 Some(Some(native)) => match native.run(self, program, text, (start, last), poll) {
+                    Outcome::Abandoned(_) if poll() => Ok(Outcome::Interrupted),
                     outcome @ Outcome::Abandoned(_) => self.grow_stack().map(|()| outcome),
                     outcome => Ok(outcome),
                 },
@@ -203,7 +225,7 @@ impl Matcher {
             if start > last {
                 return Ok(Outcome::Failed);
             }
-            self.burn_fuel(poll)?;
+            self.burn_fuel(text.len(), poll)?;
             let attempt = if program.pairs && splits_pair(text, start) {
                 Attempt::Failed { next_start: start + 1 }
             } else {
@@ -224,10 +246,10 @@ impl Matcher {
     }
 
     #[inline(always)]
-    pub(super) fn burn_fuel(&mut self, poll: Poll) -> Result<(), Abort> {
+    pub(super) fn burn_fuel(&mut self, length: usize, poll: Poll) -> Result<(), Abort> {
         self.fuel -= 1;
         if self.fuel == 0 {
-            self.fuel = FUEL;
+            self.fuel = fuel_for(length);
             if poll() {
                 return Err(Abort::Interrupted);
             }
@@ -240,6 +262,9 @@ impl Matcher {
         let capacity = (2 * self.stack.capacity()).max(64);
         if capacity > MAX_STACK {
             return Err(Abort::StackOverflow);
+        }
+        if capacity * size_of::<Entry>() > self.max_memory {
+            return Err(Abort::OutOfMemory);
         }
         self.stack.try_reserve_exact(capacity - self.stack.len()).map_err(|_| Abort::StackOverflow)
     }

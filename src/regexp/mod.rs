@@ -32,6 +32,9 @@ use tree::Tree;
 /// Called now and then during a search, which stops if it returns true.
 pub type Poll<'a> = &'a dyn Fn() -> bool;
 
+/// Asked, as a large pattern is parsed, whether it may take this many bytes. If not, it is refused.
+pub type Permit<'a> = &'a dyn Fn(usize) -> bool;
+
 /// Why a pattern or its flags are not valid: the message of a `SyntaxError`.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Error(String);
@@ -54,7 +57,16 @@ pub struct Regexp {
 
 impl Regexp {
     pub fn new(pattern: Units, flags: Flags) -> Result<Regexp, Error> {
-        Ok(Regexp { flags, tree: parse(pattern, flags, false)?, programs: Default::default() })
+        Regexp::with_permit(pattern, flags, &|_| true)
+    }
+
+    pub fn with_permit(pattern: Units, flags: Flags, permit: Permit) -> Result<Regexp, Error> {
+        Ok(Regexp { flags, tree: parse(pattern, flags, false, permit)?, programs: Default::default() })
+    }
+
+    /// Roughly the bytes that it takes once it has been used.
+    pub fn size(&self) -> usize {
+        self.tree.size
     }
 
     #[inline]
@@ -88,10 +100,13 @@ impl Regexp {
 
 /// Finds the early errors of a literal.
 pub fn validate(pattern: Units, flags: Units) -> Result<(), Error> {
-    parse(pattern, Flags::parse(flags)?, true).map(drop)
+    parse(pattern, Flags::parse(flags)?, true, &|_| true).map(drop)
 }
 
-fn parse(pattern: Units, flags: Flags, check_only: bool) -> Result<Tree, Error> {
-    parser::parse(pattern, flags, check_only)
-        .map_err(|reason| Error(format!("Invalid regular expression: /{pattern}/{flags}: {reason}")))
+fn parse(pattern: Units, flags: Flags, check_only: bool, permit: Permit) -> Result<Tree, Error> {
+    /// A message quotes this many code units at most.
+    const MAX_QUOTED: usize = 1 << 16;
+    let quoted = pattern.slice(0..pattern.len().min(MAX_QUOTED));
+    parser::parse(pattern, flags, check_only, permit)
+        .map_err(|reason| Error(format!("Invalid regular expression: /{quoted}/{flags}: {reason}")))
 }

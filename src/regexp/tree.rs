@@ -17,6 +17,8 @@ pub struct Tree {
     pub names: Vec<NamedGroup>,
     /// For each [`Node::BackReference`], the groups that it may stand for. At most one of them is set at a time.
     pub references: Vec<Vec<u32>>,
+    /// Roughly the bytes that the tree and its programs take.
+    pub size: usize,
 }
 
 /// A name, and the groups in different alternatives that carry it.

@@ -70,6 +70,21 @@ fn small_arithmetic(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
     }
 }
 
+/// Roughly the bytes that an operation works in, or zero if its result will be refused as too large.
+fn scratch_size(op: BinaryOp, a: Ref, b: Ref) -> usize {
+    let count = || b.to_i128().map_or(0, |count| count.unsigned_abs().min(u32::MAX.into()) as u64);
+    // A long product is a convolution, of pieces that take several times their bits.
+    let (bits, growth) = match op {
+        BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem if a.limbs.len().min(b.limbs.len()) > 1 => {
+            (a.bit_length() + b.bit_length(), 4)
+        }
+        BinaryOp::Pow if !b.negative => (a.bit_length().saturating_sub(1) * count(), 4),
+        BinaryOp::Shl | BinaryOp::Sar if b.negative == (op == BinaryOp::Sar) && !a.limbs.is_empty() => (count(), 1),
+        _ => (0, 0),
+    };
+    if bits > bigint::MAX_BITS { 0 } else { bits as usize / 8 * growth }
+}
+
 impl Vm {
     pub fn bigint_arithmetic(&mut self, op: BinaryOp, a: Ref, b: Ref) -> JsResult<Value> {
         match a.to_i128().zip(b.to_i128()).and_then(|(a, b)| small_arithmetic(op, a, b)) {
@@ -83,6 +98,7 @@ impl Vm {
         if op == BinaryOp::Shr {
             throw!(self, TypeError, "BigInts have no unsigned right shift, use >> instead");
         }
+        self.check_scratch(scratch_size(op, a, b))?;
         let result = self.new_bigint(|poll| match op {
             BinaryOp::Add => a.plus(b),
             BinaryOp::Sub => a.minus(b),

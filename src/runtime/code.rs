@@ -104,11 +104,24 @@ pub struct Body {
     liveness: OnceCell<Liveness>,
 }
 
+impl Body {
+    /// Roughly its bytes outside the heap.
+    fn size(&self) -> usize {
+        size_of::<Body>()
+            + self.instrs.len() * (size_of::<Instr>() + size_of::<Op>() + size_of::<u32>())
+            + self.constants.len() * 2 * size_of::<Constant>()
+            + self.functions.len() * (size_of::<FunctionInfo>() + 48)
+            + size_of_val(&*self.sites)
+    }
+}
+
 impl Trace for Code {
     fn trace(&self, tracer: &mut Tracer) {
         (self.realm, self.closure_shape.get()).trace(tracer);
         self.method_copies.trace(tracer);
+        tracer.weigh_shared(&self.info.source, self.info.source.size());
         if let Some(body) = self.body.get() {
+            tracer.weigh(body.size());
             body.constants.trace(tracer);
             body.functions.trace(tracer);
             body.scopes.trace(tracer);
@@ -119,6 +132,9 @@ impl Trace for Code {
 
 impl Code {
     pub fn new(vm: &mut Vm, info: Rc<FunctionInfo>, realm: Realm) -> Gc<Code> {
+        if info.kind == FunctionKind::TopLevel {
+            vm.heap.charge(info.source.size());
+        }
         let is_derived = info.kind == FunctionKind::DerivedConstructor;
         let is_class = is_derived || info.kind == FunctionKind::BaseConstructor;
         let code = Code {
@@ -164,7 +180,7 @@ impl Code {
     #[cold]
     fn compile(code: Gc<Code>, vm: &mut Vm) -> JsResult<()> {
         let bytecode =
-            code.info.compile(vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &code.info.source))?;
+            code.info.compile(vm.source_limits()).map_err(|error| vm.throw_syntax_error(&error, &code.info.source))?;
         if vm.config.print_bytecode && !code.info.source.is_builtin {
             eprintln!("{}", bytecode.listing(&code.info));
         }
@@ -188,7 +204,7 @@ impl Code {
             constants,
             bytecode,
         };
-        vm.heap.charge(size_of::<Body>() + body.instrs.len() * 64);
+        vm.heap.charge(body.size());
         vm.heap.touch(code.raw());
         let body = code.body.get_or_init(|| Box::new(body));
         code.start.set(body.instrs.as_ptr());
@@ -255,7 +271,7 @@ impl Vm {
 
     /// Compiles and runs a classic script. Its completion value is computed only if needed.
     pub fn run_script(&mut self, source: Rc<Source>, needs_value: bool) -> JsResult<Value> {
-        let compiled = bytecode::compile_script(source.clone(), needs_value, self.native_limit);
+        let compiled = bytecode::compile_script(source.clone(), needs_value, self.source_limits());
         let info = compiled.map_err(|error| self.throw_syntax_error(&error, &source))?;
         self.run_top_level(info)
     }

@@ -109,11 +109,19 @@ impl Vm {
 
     #[cold]
     pub fn throw_syntax_error(&mut self, error: &SyntaxError, source: &Rc<Source>) -> Throw {
-        let is_limit = matches!(error.kind, syntax::ErrorKind::Range);
-        let throw =
-            self.throw_error(if is_limit { ErrorKind::RangeError } else { ErrorKind::SyntaxError }, &error.message);
+        let throw = self.refuse_source(error);
         *self.state() = RefusedSource { error: self.exception, place: Some((source.clone(), error.span)) };
         throw
+    }
+
+    /// As [`Vm::throw_syntax_error`], but keeps no place.
+    #[cold]
+    pub fn refuse_source(&mut self, error: &SyntaxError) -> Throw {
+        match error.kind {
+            syntax::ErrorKind::Syntax => self.throw_error(ErrorKind::SyntaxError, &error.message),
+            syntax::ErrorKind::Range => self.throw_error(ErrorKind::RangeError, &error.message),
+            syntax::ErrorKind::Exhausted => self.exhausted(),
+        }
     }
 
     /// The place in the source that this error complains of, if it is the latest one from the compiler.

@@ -45,6 +45,7 @@ impl Vm {
             [&self.realm, &self.names, &self.exception, &self.throw_site, &self.symbols, &self.chars];
         roots.into_iter().for_each(|root| root.trace(tracer));
         self.jobs.trace(tracer);
+        tracer.weigh(self.atoms.size());
         self.states.iter().for_each(|state| state.1.trace(tracer));
         drain(tracer);
         if major {

@@ -38,6 +38,7 @@ pub struct Jobs {
 impl Trace for Jobs {
     fn trace(&self, tracer: &mut Tracer) {
         let fresh = self.fresh.take();
+        tracer.weigh(self.queue.len() * size_of::<Job>());
         self.queue
             .iter()
             .rev()

@@ -121,6 +121,11 @@ pub(super) struct Atoms {
 }
 
 impl Atoms {
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of_val(&*self.slots)
+    }
+
     pub fn new() -> Atoms {
         Atoms { slots: vec![(0, 0); 512], count: 0 }
     }

@@ -34,6 +34,7 @@ mod iterate;
 mod job;
 mod key;
 mod keyed;
+mod limits;
 mod list;
 mod literal;
 mod module;

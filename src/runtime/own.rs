@@ -93,6 +93,7 @@ impl Object {
                 }
             };
             visit(vm, key, value)?;
+            vm.poll_freely()?;
         }
         Ok(())
     }

@@ -89,8 +89,11 @@ impl Trace for Shape {
         if let Some((parent, key, _)) = self.last {
             (parent, key).trace(tracer);
         }
-        if let Some(table) = self.table.borrow().as_ref().filter(|_| self.is_dictionary) {
-            table.entries.iter().for_each(|entry| entry.key.trace(tracer));
+        if let Some(table) = self.table.borrow().as_ref() {
+            tracer.weigh(table.size());
+            if self.is_dictionary {
+                table.entries.iter().for_each(|entry| entry.key.trace(tracer));
+            }
         }
         if tracer.is_major() && !matches!(*self.transitions.borrow(), Transitions::None) {
             // SAFETY: a shape is always a cell.

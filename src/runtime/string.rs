@@ -18,8 +18,8 @@ use std::ops::Range;
 use super::cell::handle;
 use super::{CellKind, JsResult, Vm};
 use crate::heap::{Gc, Header, Heap, RawCell, Trace, Tracer};
+use crate::number;
 use crate::unicode::{Text, Units};
-use crate::{number, throw};
 
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
 /// Results up to this many bytes are copied, as that is no dearer than referring to their sources.
@@ -203,7 +203,7 @@ impl JsString {
             return Ok(if self.is_empty() { right } else { self });
         }
         let (len, width) = (self.len() + right.len(), self.width() | right.width());
-        vm.check_string_length(len)?;
+        vm.check_rope(len, width != 0)?;
         let heap = &mut vm.heap;
         if len << width <= COPY_LIMIT {
             let result = JsString::inline(heap, width, len);
@@ -473,7 +473,7 @@ impl IntoJsString for i32 {
 }
 
 impl Vm {
-    /// A new string. If a script controls its length, call [`Vm::check_string_length`] while building the text.
+    /// A new string. If a script controls its length, call [`Vm::check_text`] while building the text.
     #[inline]
     pub fn string(&mut self, source: impl IntoJsString) -> JsString {
         source.into_js_string(self)
@@ -503,10 +503,5 @@ impl Vm {
             }
             None => JsString::copied(&mut self.heap, Units::Utf16(&[unit])),
         }
-    }
-
-    #[inline]
-    pub fn check_string_length(&mut self, len: usize) -> JsResult<()> {
-        if len > MAX_STRING_LENGTH { throw!(self, RangeError, "Invalid string length") } else { Ok(()) }
     }
 }

@@ -24,6 +24,11 @@ impl PropertyTable {
         table
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        size_of::<PropertyTable>() + size_of_val(&*self.entries) + size_of_val(&*self.index)
+    }
+
     #[inline]
     pub fn find(&self, key: PropertyKey) -> Option<usize> {
         let mask = self.index.len().wrapping_sub(1);

@@ -79,6 +79,8 @@ pub struct Monitor {
     pub invalidate: fn(&mut Vm, u32, Assumption),
     /// Marks what the JIT refers to, in a major collection that has marked all else. It is given `data`.
     pub trace_trees: unsafe fn(*mut (), &mut crate::heap::Tracer),
+    /// Gives up all trees, with whatever they alone keep alive.
+    pub discard: fn(&mut Vm),
     /// What the counters start at.
     pub loop_threshold: u32,
     pub function_threshold: u32,
@@ -282,10 +284,20 @@ impl Vm {
         self.interrupt.as_ref().is_some_and(Interrupt::is_requested)
     }
 
+    pub(super) fn interrupt_flag(&self) -> Option<&AtomicBool> {
+        self.interrupt.as_ref().map(|interrupt| &interrupt.0.requested)
+    }
+
     /// A safepoint, for loops that may run long or allocate much without calling a script.
     #[inline(always)]
     pub fn poll(&mut self) -> JsResult<()> {
         if self.needs_attention() { self.attend() } else { Ok(()) }
+    }
+
+    /// A safepoint that burns no fuel, since it may lie on a path that only a cache's state decides on.
+    #[inline(always)]
+    pub fn poll_freely(&mut self) -> JsResult<()> {
+        if self.needs_attention() { self.enforce_limits() } else { Ok(()) }
     }
 
     #[inline(always)]
@@ -296,16 +308,27 @@ impl Vm {
     #[cold]
     fn attend(&mut self) -> JsResult<()> {
         match &mut self.fuel {
-            None => self.heap.tripwire.store(self.stack.limit(), Ordering::SeqCst),
+            None => {}
             Some(0) => return Err(self.terminate(Termination::OutOfFuel)),
             Some(fuel) => *fuel -= 1,
         }
-        if self.interrupt.as_ref().is_some_and(|interrupt| interrupt.is_requested()) {
-            return Err(self.terminate(Termination::Interrupted));
+        self.enforce_limits()
+    }
+
+    #[cold]
+    fn enforce_limits(&mut self) -> JsResult<()> {
+        if self.fuel.is_none() {
+            self.heap.tripwire.store(self.stack.limit(), Ordering::SeqCst);
         }
+        self.check_interrupt()?;
         if self.heap.wants_collection() {
             let major = self.heap.wants_major_collection();
             self.collect(major);
+            // What a trace has taken for a constant must not be the cause.
+            if let Some(monitor) = self.monitor.filter(|_| major && self.heap.size() > self.heap.limit()) {
+                (monitor.discard)(self);
+                self.collect(true);
+            }
             if major && self.heap.size() > self.heap.limit() {
                 return Err(self.terminate(Termination::OutOfMemory));
             }

@@ -60,7 +60,10 @@ impl Exotic for StringMethods {
     fn own_keys(&self, vm: &mut Vm, object: Object) -> JsResult<List> {
         let (list, others) = (List::new(vm), object.ordinary_own_keys(vm));
         let len = object.data::<StringWrapper>(vm).map_or(0, |wrapper| wrapper.string.len());
-        (0..len).for_each(|index| list.push(vm, index));
+        for index in 0..len {
+            list.push(vm, index);
+            vm.poll()?;
+        }
         let indices = others.keys().take_while(|key| key.as_index().is_some());
         let names = others.keys().skip_while(|key| key.as_index().is_some());
         indices.chain([vm.names.length]).chain(names).for_each(|key| list.push_key(vm, key));

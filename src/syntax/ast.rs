@@ -84,6 +84,11 @@ macro_rules! tree {
                 Mark { $($field: self.$field.len(),)* }
             }
 
+            /// In bytes.
+            pub(super) fn size(&self) -> usize {
+                0 $(+ size_of_val(&*self.$field))*
+            }
+
             pub(super) fn truncate(&mut self, mark: Mark) {
                 $(self.$field.truncate(mark.$field);)*
             }

@@ -6,6 +6,7 @@
 
 pub mod ast;
 mod lexer;
+mod limits;
 mod literal;
 mod names;
 mod outline;
@@ -15,16 +16,10 @@ mod source;
 mod table;
 mod token;
 
+pub use limits::Limits;
 pub use literal::{Escapes, decode, is_plain_text, without_separators};
 pub use names::{Name, Names};
 pub use outline::{FunctionKind, Outline, Summary, SummaryId};
 pub use parser::{Context, EvalContext, Goal, parse, parse_function};
 pub use source::{ErrorKind, Source, Span, SyntaxError};
 pub use table::table_values;
-
-/// Whether the native stack has grown down to `limit`.
-#[inline(always)]
-pub fn stack_exhausted(limit: usize) -> bool {
-    let marker = 0u8;
-    (&raw const marker).addr() < limit
-}

@@ -122,6 +122,11 @@ fn hash(head: u64, text: &[u8]) -> usize {
 }
 
 impl Names {
+    /// In bytes.
+    pub(super) fn size(&self) -> usize {
+        self.bytes.len() + size_of_val(&*self.entries) + size_of_val(&*self.table)
+    }
+
     /// A table of the known names. Copying one is much quicker than building it, which matters to `eval`.
     pub(super) fn new() -> Names {
         static INITIAL: LazyLock<Names> = LazyLock::new(|| {

@@ -1,6 +1,6 @@
 //! Source text, positions in it, and errors that point at them.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -16,6 +16,7 @@ pub struct Source {
     /// Whether this is part of the standard library.
     pub is_builtin: bool,
     line_starts: OnceCell<Vec<u32>>,
+    outline_size: Cell<usize>,
 }
 
 /// A range of byte offsets in a [`Source`].
@@ -33,7 +34,22 @@ impl Span {
 
 impl Source {
     pub fn new(name: impl Into<String>, text: impl Into<Vec<u8>>) -> Rc<Source> {
-        Rc::new(Source { name: name.into(), text: text.into(), is_builtin: false, line_starts: OnceCell::new() })
+        Rc::new(Source {
+            name: name.into(),
+            text: text.into(),
+            is_builtin: false,
+            line_starts: OnceCell::new(),
+            outline_size: 0.into(),
+        })
+    }
+
+    /// The bytes that stay in use as long as any function from here does.
+    pub fn size(&self) -> usize {
+        self.text.len() + self.outline_size.get() + self.line_starts.get().map_or(0, |starts| size_of_val(&**starts))
+    }
+
+    pub(super) fn note_outline(&self, size: usize) {
+        self.outline_size.set(size);
     }
 
     /// The source that a JavaScript string spells, as for `eval`.
@@ -132,6 +148,8 @@ pub enum ErrorKind {
     Syntax,
     /// The program is nested too deeply or is too large: a `RangeError`.
     Range,
+    /// None: the work was interrupted, or needs more memory than its limit.
+    Exhausted,
 }
 
 /// Why a source was refused.
@@ -153,6 +171,11 @@ impl SyntaxError {
     #[cold]
     pub fn limit(span: Span, message: &str) -> Box<SyntaxError> {
         Box::new(SyntaxError { kind: ErrorKind::Range, ..*SyntaxError::new(span, message) })
+    }
+
+    #[cold]
+    pub fn exhausted(span: Span) -> Box<SyntaxError> {
+        Box::new(SyntaxError { kind: ErrorKind::Exhausted, ..*SyntaxError::new(span, "The source is too large") })
     }
 
     #[cold]

@@ -90,7 +90,9 @@ struct Owner(Option<Rc<Jit>>);
 crate::untraced!(Owner);
 
 /// Gives a VM that has run nothing yet a JIT, if its configuration allows one.
-pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
+pub fn install(vm: &mut Vm, mut options: Options, keeps_code: bool) {
+    // A kept instruction takes about 250 bytes with its code, so the JIT gets a quarter as much as the heap.
+    options.max_kept = (options.max_kept as usize).min(vm.heap.limit().max(32 << 20) / 1024) as u32;
     vm.config.statistics |= options.stats;
     vm.regexp_settings = options.regexp();
     let jit = Rc::new(Jit {
@@ -119,6 +121,7 @@ pub fn install(vm: &mut Vm, options: Options, keeps_code: bool) {
         hot_resume: monitor::hot_resume,
         invalidate: monitor::invalidate,
         trace_trees: monitor::trace_trees,
+        discard: monitor::discard,
         loop_threshold: jit.options.hot_loop - 1,
         function_threshold: jit.options.hot_call - 1,
         data: Rc::as_ptr(&jit).cast_mut().cast(),

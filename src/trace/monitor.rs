@@ -67,6 +67,12 @@ pub fn invalidate(vm: &mut Vm, id: u32, broken: Assumption) {
     }
 }
 
+pub fn discard(vm: &mut Vm) {
+    let jit = Jit::of(vm);
+    jit.discard_all(vm, "the heap is full");
+    jit.free_dead_trees(vm);
+}
+
 /// Kills the trees of code that no script can reach, so that the next major collection frees that too. Whatever the
 /// JIT refers to is tenured when it does, so a minor collection need not look.
 ///

@@ -15,9 +15,14 @@ pub enum Case {
 }
 
 impl Case {
+    /// Whether a character's conversion may depend on others, of which none is beyond a space.
+    pub fn needs_context(self, text: Units) -> bool {
+        self == Case::Lower && text.find(Units::Utf16(&[CAPITAL_SIGMA]), 0).is_some()
+    }
+
     /// Appends `text` in this case. Lone surrogates stay.
     pub fn convert(self, text: Units, out: &mut Text) {
-        if self == Case::Lower && text.find(Units::Utf16(&[CAPITAL_SIGMA]), 0).is_some() {
+        if self.needs_context(text) {
             return Case::lower_in_context(text, out);
         }
         for point in text.code_points() {

@@ -42,6 +42,14 @@ impl NormalForm {
         text.iter().all(|unit| self.is_plain(unit))
     }
 
+    /// Whether, in every form, the text before this code unit and that from it on can be normalized apart. The
+    /// starters of the basic plane that compose with what precedes them all lie in the range left out here.
+    pub fn surely_starts_segment(unit: u16) -> bool {
+        let mut points = Vec::new();
+        decompose_point(unit.into(), true, &mut points);
+        matches!(points[0], (..0x900 | 0x2000..0xD800 | 0xE000.., 0))
+    }
+
     pub fn apply(self, mut text: Units) -> Text {
         let mut result = Text::with_capacity(text.len());
         let mut points = Vec::new();

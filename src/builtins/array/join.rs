@@ -51,7 +51,7 @@ fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale:
                 text.push_units(vm.call(method, element, arguments)?.to_string(vm)?.units(vm));
             }
         }
-        vm.check_string_length(text.len())?;
+        vm.check_text(&text)?;
         vm.poll()
     });
     vm.state::<Joining>().arrays.pop();

@@ -1,11 +1,13 @@
 //! `sort` and `toSorted`. They sort a copy, so no comparator can disturb them.
 
+use std::ops::Range;
+
 use super::copy::append_filled;
 use super::mutate::write_back;
 use super::{reserve, this_and_length};
 use crate::builtins::hosted::{Script, hosted, looping};
 use crate::runtime::{
-    Args, Builtin, ElementsKind, Intrinsic, JsResult, List, MAX_DENSE_LENGTH, Member, Object, Value, Vm,
+    Args, Builtin, ElementsKind, Intrinsic, JsResult, List, MAX_DENSE_LENGTH, Member, NativeSpec, Object, Value, Vm,
 };
 use crate::throw;
 
@@ -38,16 +40,45 @@ fn decimal_order(int: i32) -> u64 {
     u64::from(int >= 0) << 63 | (u64::from(int.unsigned_abs()) * 10u64.pow(9 - digits)) << 4 | u64::from(digits)
 }
 
-fn sort_as_strings(vm: &mut Vm, items: Object) -> JsResult<()> {
-    if items.elements_kind().content() == ElementsKind::INT32 {
-        items.rearrange_dense(vm).sort_by_cached_key(|item| item.as_int().map_or(0, decimal_order));
-        return Ok(());
+/// Sorts ever longer runs, so that an interrupt waits for one merge at most. `sort` must make use of sorted runs.
+fn in_stages(vm: &mut Vm, len: usize, sort: &mut dyn FnMut(&mut Vm, Range<usize>)) -> JsResult<()> {
+    for width in (17..).map(|stage| 1 << stage) {
+        for start in (0..len).step_by(width) {
+            sort(vm, start..len.min(start + width));
+            vm.check_interrupt()?;
+        }
+        if width >= len {
+            break;
+        }
     }
-    let names = List::with_capacity(vm, items.element_storage().len());
+    Ok(())
+}
+
+/// The default order as a comparator, each call of which is followed by a safepoint.
+static COMPARE_AS_STRINGS: NativeSpec = NativeSpec::new("", 2, |vm, args| {
+    let (a, b) = (args.get(0).to_string(vm)?, args.get(1).to_string(vm)?);
+    Ok(Value::int(a.units(vm).cmp(&b.units(vm)) as i32))
+});
+
+fn sort_as_strings(vm: &mut Vm, items: Object) -> JsResult<Object> {
+    /// Strings can share their text, so this many code units to compare need little memory.
+    const MOST_UNPOLLED: usize = 1 << 27;
+    let len = items.element_storage().len();
+    if items.elements_kind().content() == ElementsKind::INT32 {
+        let key = |item: &Value| item.as_int().map_or(0, decimal_order);
+        return in_stages(vm, len, &mut |vm, run| items.rearrange_dense(vm)[run].sort_by_cached_key(key))
+            .map(|()| items);
+    }
+    let (names, mut units) = (List::with_capacity(vm, len), 0);
     for item in (0..).map_while(|index| items.dense_element(index)) {
         let name = item.to_string(vm)?;
         names.push(vm, name);
+        units += name.len();
         vm.poll()?;
+    }
+    if units > MOST_UNPOLLED.min(vm.heap.limit()) {
+        let comparator = vm.new_native(&COMPARE_AS_STRINGS, [Value::UNDEFINED; 2]);
+        return merge_sort(vm, items, comparator.into());
     }
     // Most comparisons are settled by the first few code units, which lie beside the item.
     let mut keyed = Vec::with_capacity(names.len());
@@ -56,9 +87,9 @@ fn sort_as_strings(vm: &mut Vm, items: Object) -> JsResult<()> {
         let prefix = (0..4).fold(0, |prefix, index| prefix << 16 | u64::from(units.get(index).unwrap_or(0)));
         keyed.push(((prefix, units), item.get()));
     }
-    keyed.sort_by(|a, b| a.0.cmp(&b.0));
+    in_stages(vm, len, &mut |_, run| keyed[run].sort_by(|a, b| a.0.cmp(&b.0)))?;
     items.rearrange_dense(vm).iter_mut().zip(keyed).for_each(|(place, (_, item))| *place = item);
-    Ok(())
+    Ok(items)
 }
 
 /// SortIndexedProperties. Holes are dropped, or else read as `undefined`.
@@ -83,7 +114,7 @@ fn sorted(vm: &mut Vm, object: Object, length: u64, comparator: Value, skip_hole
     match comparator.defined() {
         _ if items.element_storage().len() < 2 => {}
         Some(comparator) => items = merge_sort(vm, items, comparator)?,
-        None => sort_as_strings(vm, items)?,
+        None => items = sort_as_strings(vm, items)?,
     }
     (0..undefined).for_each(|_| items.push_dense(vm, Value::UNDEFINED));
     Ok(items)

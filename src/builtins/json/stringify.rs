@@ -12,8 +12,8 @@ use crate::builtins::is_array;
 use crate::heap::Gc;
 use crate::number::{self, Buffer};
 use crate::runtime::{
-    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape, Termination,
-    Throw, Unpacked, Value, Vm,
+    Attrs, CellKind, FastMap, Intrinsic, JsResult, JsString, List, Object, PropertyKey, Protector, Shape, Throw,
+    Unpacked, Value, Vm,
 };
 use crate::unicode::{self, Text, Units};
 use crate::{error, throw, traced, with_units};
@@ -76,7 +76,7 @@ impl Plan {
         let members =
             shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE)).filter_map(|(key, slot)| {
                 let mut label = Text::new();
-                quote(&mut label, key.as_atom()?.units(vm));
+                quote(vm, &mut label, key.as_atom()?).ok()?;
                 label.push(b':'.into());
                 Some(PlannedMember {
                     key,
@@ -91,9 +91,9 @@ impl Plan {
 
 /// QuoteJSONString.
 #[inline]
-fn quote(out: &mut Text, text: Units) {
+fn quote(vm: &mut Vm, out: &mut Text, text: JsString) -> JsResult<()> {
     out.push(b'"'.into());
-    with_units!(text, |text| {
+    with_units!(text.units(vm), |text| {
         let mut rest = text;
         loop {
             let (plain, special) = rest.split_at(Unit::plain_run(rest));
@@ -102,9 +102,11 @@ fn quote(out: &mut Text, text: Units) {
                 break;
             }
             rest = &special[escape(out, Unit::units(special))..];
+            vm.check_text(out)?;
         }
     });
     out.push(b'"'.into());
+    Ok(())
 }
 
 /// Writes the first character of `text`, which is not plain, and gives its length.
@@ -161,7 +163,7 @@ pub fn stringify_json(vm: &mut Vm, value: Value, replacer: Value, space: Value) 
     };
     let is_written = serializer.value(holder, key, value)?;
     let out = serializer.out;
-    vm.check_string_length(out.len())?;
+    vm.check_text(&out)?;
     Ok(is_written.then(|| vm.string(&out)))
 }
 
@@ -208,7 +210,7 @@ impl Serializer<'_> {
 
     fn primitive(&mut self, value: Value) -> JsResult<bool> {
         if let Some(string) = value.as_string() {
-            quote(&mut self.out, string.units(self.vm));
+            quote(self.vm, &mut self.out, string)?;
         } else if let Some(int) = value.as_int() {
             self.write(number::format_int(int, &mut Buffer::default()));
         } else {
@@ -314,10 +316,7 @@ impl Serializer<'_> {
     /// Starts an item of the container whose contents start at `start`.
     #[inline(always)]
     fn separate(&mut self, start: usize) -> JsResult<()> {
-        if self.out.len() > self.vm.heap.limit() {
-            return Err(self.vm.terminate(Termination::OutOfMemory));
-        }
-        self.vm.check_string_length(self.out.len())?;
+        self.vm.check_text(&self.out)?;
         if self.out.len() > start {
             self.out.push(b','.into());
         }
@@ -363,7 +362,8 @@ impl Serializer<'_> {
             let key = name.to_key(self.vm)?;
             let (value, before) = (object.get(self.vm, key)?, self.out.len());
             self.separate(start)?;
-            quote(&mut self.out, name.to_string(self.vm)?.units(self.vm));
+            let name = name.to_string(self.vm)?;
+            quote(self.vm, &mut self.out, name)?;
             self.out.push(b':'.into());
             self.member_value(object, key, value, before)?;
         }

@@ -26,7 +26,7 @@ pub fn escape(vm: &mut Vm, args: Args) -> JsResult<Value> {
                 }
                 _ => out.push_code_point(point),
             }
-            vm.check_string_length(out.len())?;
+            vm.check_text(out)?;
         }
         Ok(())
     })

@@ -1,10 +1,10 @@
 //! Compiled patterns, which RegExp objects share, and what a VM keeps for all of them.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::legacy::LastMatch;
-use crate::heap::Gc;
+use crate::heap::{Gc, Trace, Tracer};
 use crate::regexp::{Flags, Matcher, Regexp};
 use crate::runtime::{
     ArrayData, Attrs, Class, Intrinsic, JsResult, JsString, Object, Payload, Property, Realm, Shape, Value, Vm,
@@ -14,8 +14,6 @@ use crate::{class, error, traced, untraced};
 
 /// The cache has this many sets of two patterns.
 const CACHE_SETS: usize = 128;
-/// Roughly what a pattern's tree and programs take, for each code unit of its source.
-const BYTES_PER_UNIT: usize = 200;
 
 pub struct Compiled {
     pub regexp: Regexp,
@@ -24,7 +22,13 @@ pub struct Compiled {
     pub matcher: Rc<RefCell<Matcher>>,
 }
 
-untraced!(Rc<Compiled>, Rc<RefCell<Matcher>>);
+untraced!(Rc<RefCell<Matcher>>);
+
+impl Trace for Rc<Compiled> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.weigh(self.regexp.size());
+    }
+}
 
 traced! {
     /// Its first slot is `lastIndex`.
@@ -71,8 +75,12 @@ class!(PatternData, "Pattern");
 
 /// The matcher that runs all of the VM's patterns, and holds their machine code.
 pub fn shared_matcher(vm: &mut Vm) -> Rc<RefCell<Matcher>> {
-    let settings = vm.regexp_settings;
-    let new = || Rc::new(RefCell::new(Matcher::new(settings)));
+    let (settings, max_memory) = (vm.regexp_settings, vm.max_scratch());
+    let new = || {
+        let mut matcher = Matcher::new(settings);
+        matcher.max_memory = max_memory;
+        Rc::new(RefCell::new(matcher))
+    };
     Rc::clone(vm.state::<State>().matcher.get_or_insert_with(new))
 }
 
@@ -127,13 +135,22 @@ impl Pattern {
             return Ok(pattern);
         }
         let pattern = fits(set[1]).map_or_else(|| Pattern::compile(vm, source, flags), Ok)?;
-        vm.state::<State>().cache[index] = [Some(pattern), set[0]];
+        // A full cache takes an eighth of the heap at most.
+        if pattern.data(vm).compiled.regexp.size() * 2 * CACHE_SETS <= vm.heap.limit() / 8 {
+            vm.state::<State>().cache[index] = [Some(pattern), set[0]];
+        }
         Ok(pattern)
     }
 
     fn compile(vm: &mut Vm, source: JsString, flags: Flags) -> JsResult<Pattern> {
-        let regexp = Regexp::new(source.units(vm), flags).map_err(|error| error!(vm, SyntaxError, "{error}"))?;
-        vm.heap.charge(BYTES_PER_UNIT * (source.len() + 4));
+        let (units, is_refused) = (source.units(vm), Cell::new(false));
+        let permit = |size| {
+            is_refused.set(size > vm.max_scratch() || vm.is_interrupted());
+            !is_refused.get()
+        };
+        let regexp = Regexp::with_permit(units, flags, &permit)
+            .map_err(|error| if is_refused.get() { vm.exhausted() } else { error!(vm, SyntaxError, "{error}") })?;
+        vm.heap.charge(regexp.size());
         let compiled = Rc::new(Compiled { regexp, matcher: shared_matcher(vm) });
         Ok(Pattern { holder: Object::new(vm, None, PatternData { source, compiled, groups_shape: None }) })
     }

@@ -263,6 +263,7 @@ impl Search<'_> {
 fn abort_error(vm: &mut Vm, abort: Abort) -> Throw {
     match abort {
         Abort::Interrupted => vm.terminate(Termination::Interrupted),
+        Abort::OutOfMemory => vm.terminate(Termination::OutOfMemory),
         Abort::StackOverflow => error!(vm, RangeError, "Regular expression needs too much memory to backtrack"),
     }
 }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use crate::runtime::{JsResult, JsString, Object, Value, Vm};
 use crate::traced;
-use crate::unicode::Text;
+use crate::unicode::{Text, Units, is_trail_surrogate};
 
 /// A scratch text that has held more code units is given back.
 const MAX_KEPT: usize = 1 << 20;
 const BATCH: usize = 32;
+const PIECE: usize = 1 << 14;
 
 traced! {
     /// Reused, so that building a string neither allocates nor touches new pages.
@@ -24,7 +25,7 @@ pub(super) fn start_text(vm: &mut Vm) -> Text {
 }
 
 pub(super) fn finish_text(vm: &mut Vm, mut text: Text) -> JsResult<JsString> {
-    vm.check_string_length(text.len())?;
+    vm.check_text(&text)?;
     let string = vm.string(&text);
     if text.len() <= MAX_KEPT {
         text.clear();
@@ -38,6 +39,28 @@ pub fn build(vm: &mut Vm, write: impl FnOnce(&mut Vm, &mut Text) -> JsResult<()>
     let mut text = start_text(vm);
     write(vm, &mut text)?;
     finish_text(vm, text).map(Value::from)
+}
+
+/// The string that `convert` makes of `source`, piece by piece, so that the limits are looked at in between. A piece
+/// ends only before a code unit that `may_start` the next.
+pub(super) fn build_piecewise(
+    vm: &mut Vm,
+    mut source: Units,
+    may_start: &dyn Fn(u16) -> bool,
+    convert: &dyn Fn(Units, &mut Text),
+) -> JsResult<Value> {
+    build(vm, |vm, text| {
+        while !source.is_empty() {
+            let is_start = |unit: u16| !is_trail_surrogate(unit.into()) && may_start(unit);
+            let end = (PIECE..source.len()).find(|&index| is_start(source.at(index))).unwrap_or(source.len());
+            // A conversion may hold each of the piece's characters decoded.
+            vm.check_scratch(end.saturating_sub(PIECE) * size_of::<u64>())?;
+            convert(source.slice(0..end), text);
+            vm.check_text(text)?;
+            source = source.slice(end..source.len());
+        }
+        Ok(())
+    })
 }
 
 /// An array in the making. Values arrive in batches, so a short array is allocated once, at its final size. This lives

@@ -78,9 +78,8 @@ impl Splice {
     #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, range: Range<usize>, replacement: JsString) -> JsResult<()> {
         let Some(text) = self.cut(vm, range) else { return Ok(()) };
-        vm.check_string_length(text.len() + replacement.len())?;
         text.push_units(replacement.units(vm));
-        Ok(())
+        vm.check_text(text)
     }
 
     /// As [`Splice::replace`] and [`Splice::finish`], when there is nothing else to replace.
@@ -129,7 +128,7 @@ impl Splice {
                 text.push_units(template.slice(position..dollar));
             }
             expansion.into_iter().for_each(|expansion| text.push_units(expansion));
-            vm.check_string_length(text.len())?;
+            vm.check_text(text)?;
             position = dollar + length;
         }
         text.push_units(template.slice(position..template.len()));

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::output::{finish_text, start_text};
+use super::output::{build_piecewise, finish_text, start_text};
 use super::{build, integer, position, this_string};
 use crate::runtime::{Args, JsResult, JsString, Value, Vm, is_trimmed};
-use crate::unicode::{Case, CodeUnit, NormalForm, Text, Units};
+use crate::unicode::{Case, CodeUnit, NormalForm, Units};
 use crate::{throw, with_units};
 
 #[inline(always)]
@@ -68,7 +68,7 @@ pub fn concat(vm: &mut Vm, args: Args) -> JsResult<Value> {
 fn cycled(vm: &mut Vm, string: JsString, length: usize) -> JsResult<JsString> {
     /// Longer repetitions are ropes of these, which cost nothing until they are read.
     const CHUNK: usize = 512;
-    vm.check_string_length(length)?;
+    vm.check_rope(length, string.is_wide())?;
     if length <= string.len() {
         return Ok(string.substring(vm, 0..length));
     }
@@ -113,10 +113,12 @@ pub fn change_case(vm: &mut Vm, args: Args, case: Case) -> JsResult<Value> {
             let unchanged = bytes.iter().fold(0, |any, &byte| any | change(byte)) == 0;
             Ok(if unchanged { string } else { vm.mapped_string(bytes, |byte| byte ^ change(byte)) }.into())
         }
-        units => build(vm, |_, text| {
-            case.convert(units, text);
-            Ok(())
-        }),
+        units => {
+            let has_context = case.needs_context(units);
+            build_piecewise(vm, units, &|unit| !has_context || unit == b' '.into(), &|piece, text| {
+                case.convert(piece, text)
+            })
+        }
     }
 }
 
@@ -133,9 +135,10 @@ pub fn normalize(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if form.trivially_holds(string.units(vm)) {
         return Ok(string.into());
     }
-    let text = form.apply(string.units(vm));
-    vm.check_string_length(text.len())?;
-    Ok(vm.string(&text).into())
+    let units = string.units(vm);
+    build_piecewise(vm, units, &NormalForm::surely_starts_segment, &|piece, text| {
+        text.push_units(form.apply(piece).units())
+    })
 }
 
 pub fn to_well_formed(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -143,8 +146,8 @@ pub fn to_well_formed(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if !string.is_wide() {
         return Ok(string.into());
     }
-    let text = Text::from(&*string.to_rust(vm));
-    Ok(vm.string(&text).into())
+    let units = string.units(vm);
+    build_piecewise(vm, units, &|_| true, &|piece, text| text.push_str(&piece.to_string()))
 }
 
 /// CreateHTML.
@@ -155,7 +158,12 @@ pub fn html(vm: &mut Vm, args: Args, tag: &str, attribute: &str) -> JsResult<Val
         if !attribute.is_empty() {
             text.push_str(&format!(" {attribute}=\""));
             for unit in args.get(0).to_string(vm)?.units(vm).iter() {
-                if unit == b'"'.into() { text.push_str("&quot;") } else { text.push(unit) }
+                if unit == b'"'.into() {
+                    text.push_str("&quot;")
+                } else {
+                    text.push(unit)
+                }
+                vm.check_text(text)?;
             }
             text.push_str("\"");
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::number::{canonical, from_f16, to_f16, to_int32, to_uint8_clamp};
-use crate::runtime::{ElementType, JsResult, Plain, Span, TypedArray, Value, Vm};
+use crate::runtime::{ElementType, Interrupt, JsResult, Plain, Span, TypedArray, Value, Vm};
 use crate::throw;
 
 /// Conversions go through this many doubles at a time, which needs a loop for each type and not for each pair.
@@ -96,6 +96,8 @@ impl Elements {
 
     /// Sorts by value, with -0 before 0 and NaN last.
     pub fn sort(self, vm: &mut Vm) {
+        let interrupt = (self.span.len() > SORTED_AT_ONCE).then(|| vm.interrupt());
+        let gives_up = || interrupt.as_ref().is_some_and(Interrupt::is_requested);
         use ElementType::{BigInt64, Int8, Int16, Int32};
         let (sign, infinity) = self.sign_and_infinity();
         let is_float = self.element.is_float();
@@ -117,7 +119,7 @@ impl Elements {
                 let bits = if is_float && *key & !sign > infinity { *key & !sign } else { *key };
                 *key = bits ^ if bits & sign == 0 { positive } else { negative };
             }
-            keys.sort_unstable();
+            sort_keys(keys, &gives_up);
             keys.iter_mut().for_each(|key| *key ^= if *key & sign == 0 { negative } else { positive });
         }, 2 => u16, 4 => u32, _ => u64);
     }
@@ -200,6 +202,29 @@ fn sort_bytes(mut bytes: &mut [u8], least: u8) {
     bytes.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
     for byte in (0..=u8::MAX).map(|rank| rank ^ least) {
         bytes.split_off_mut(..counts[usize::from(byte)] as usize).unwrap_or_default().fill(byte);
+    }
+}
+
+/// Longer arrays are first split, which can be interrupted.
+const SORTED_AT_ONCE: usize = 1 << 20;
+
+/// Splitting at the middle of the keys' range ends after as many levels as a key has bits.
+fn sort_keys<T: Copy + Ord + Into<u64>>(keys: &mut [T], gives_up: &dyn Fn() -> bool) {
+    if keys.len() <= SORTED_AT_ONCE {
+        return keys.sort_unstable();
+    }
+    let (least, most) = keys.iter().fold((keys[0], keys[0]), |(least, most), &key| (least.min(key), most.max(key)));
+    let (middle, mut count) = (least.into().midpoint(most.into()), 0);
+    for index in 0..keys.len() {
+        let is_low = keys[index].into() <= middle;
+        keys.swap(count, index);
+        count += usize::from(is_low);
+    }
+    let (low, high) = keys.split_at_mut(count);
+    for part in [low, high] {
+        if least != most && !gives_up() {
+            sort_keys(part, gives_up);
+        }
     }
 }
 

@@ -194,7 +194,7 @@ fn sort(vm: &mut Vm, args: Args, copy: bool) -> JsResult<Value> {
     let this = if copy { this_elements(vm, args)?.duplicate(vm)? } else { this_and_len(vm, args)?.0 };
     let Some(comparator) = comparator else {
         Elements::of(vm, this)?.sort(vm);
-        return Ok(this.into());
+        return vm.check_interrupt().map(|()| this.into());
     };
     let (len, items) = (this.len(), vm.new_array(&[]));
     if len > MAX_DENSE_LENGTH {

@@ -13,7 +13,7 @@ use crate::bytecode::{Bytecode, FunctionInfo, FunctionKind, Op, Reg};
 use crate::sort::Order;
 use crate::syntax::ast::{Body, ExprId, ExprKind, FunctionId};
 use crate::syntax::scope::{ScopeId, ScopeKind, Variable, VariableKind};
-use crate::syntax::{self, Name, Outline, Span, Summary, SummaryId, SyntaxError, parse_function};
+use crate::syntax::{self, Limits, Name, Outline, Span, Summary, SummaryId, SyntaxError, parse_function};
 use crate::unicode::Text;
 
 /// The properties of a function that shape its code.
@@ -64,12 +64,12 @@ enum Origin {
 
 impl FunctionInfo {
     /// The function's bytecode, which may be asked for only until it has been given.
-    pub fn compile(&self, stack_limit: usize) -> Compile<Bytecode> {
+    pub fn compile(&self, limits: Limits) -> Compile<Bytecode> {
         match &self.pending.0 {
             Origin::Compiled(bytecode) => Ok(*bytecode.take().expect("a function is compiled once")),
             Origin::Text { outline, summary, outer } => {
-                let program = parse_function(outline, *summary, stack_limit)?;
-                let (unit, summary) = (Unit { tree: &program.tree, outline, stack_limit }, &outline[*summary]);
+                let program = parse_function(outline, *summary, limits)?;
+                let (unit, summary) = (Unit { tree: &program.tree, outline, limits }, &outline[*summary]);
                 let mut compiler = Compiler::new(unit, outer.clone(), Shape::of(summary), summary.span.start);
                 compiler.function_code(&program.body);
                 compiler.finish()

@@ -54,7 +54,7 @@ impl Compiler<'_> {
     fn bigint(&self, digits: syntax::Span) -> Result<BigInt, bigint::Error> {
         let text = without_separators(&self.unit.outline.source.text[digits.range()]);
         let (radix, digits) = number::split_radix_prefix(&text);
-        BigInt::parse(digits, radix, bigint::NEVER)
+        BigInt::parse(digits, radix, &|| self.unit.limits.is_interrupted())
     }
 
     fn string_constant(&self, span: syntax::Span) -> Constant {
@@ -72,6 +72,7 @@ impl Compiler<'_> {
             ExprKind::String(span) => self.constant(self.string_constant(span)),
             ExprKind::BigInt(digits) => match self.bigint(digits) {
                 Ok(value) => self.constant(Constant::BigInt { negative: false, limbs: value.as_ref().limbs.into() }),
+                Err(bigint::Error::Interrupted) => return self.fail(SyntaxError::exhausted(digits)),
                 Err(error) => return self.fail(SyntaxError::limit(digits, error.message())),
             },
             ExprKind::RegExp { pattern, flags_end } => {

@@ -32,7 +32,7 @@ use self::function::Shape;
 use self::scope::StaticScope;
 use super::{Bytecode, Constant, ConstantId, Op, Reg, SiteId, ThrownError};
 use crate::syntax::ast::{ExprId, ExprKind, Tree};
-use crate::syntax::{Escapes, Name, Outline, Span, SyntaxError, decode, stack_exhausted};
+use crate::syntax::{Escapes, Limits, Name, Outline, Span, SyntaxError, decode};
 use crate::unicode::Text;
 
 type Compile<T> = Result<T, Box<SyntaxError>>;
@@ -42,7 +42,7 @@ type Compile<T> = Result<T, Box<SyntaxError>>;
 struct Unit<'a> {
     tree: &'a Tree,
     outline: &'a Rc<Outline>,
-    stack_limit: usize,
+    limits: Limits<'a>,
 }
 
 /// Compiles one function.
@@ -119,7 +119,7 @@ impl<'a> Compiler<'a> {
     /// Whether recursion must stop here.
     #[inline]
     fn too_deep(&mut self) -> bool {
-        let exhausted = stack_exhausted(self.unit.stack_limit);
+        let exhausted = self.unit.limits.is_stack_exhausted();
         if exhausted {
             self.fail(SyntaxError::too_deep(self.here()));
         }

@@ -9,28 +9,31 @@ use super::{Compile, Compiler, Unit};
 use crate::bytecode::{ConstantId, FunctionInfo, FunctionKind, GlobalDeclarations, ModuleCode, Op};
 use crate::syntax::ast::{Body, Exported, Stmt};
 use crate::syntax::scope::{ScopeId, ScopeKind, VariableKind};
-use crate::syntax::{Context, EvalContext, Goal, Name, Source, Span, SyntaxError, parse};
+use crate::syntax::{Context, EvalContext, Goal, Limits, Name, Source, Span, SyntaxError, parse};
 use crate::unicode::{Text, Units};
 
+/// How many scopes may lie around a direct `eval`, each of which it must search for each name.
+const MAX_EVAL_DEPTH: usize = 4096;
+
 /// A script. Its function returns the completion value if that is needed.
-pub fn compile_script(source: Rc<Source>, needs_value: bool, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
-    compile_goal(source, Goal::Script, None, needs_value, stack_limit)
+pub fn compile_script(source: Rc<Source>, needs_value: bool, limits: Limits) -> Compile<Rc<FunctionInfo>> {
+    compile_goal(source, Goal::Script, None, needs_value, limits)
 }
 
 /// Input to the REPL: a script that returns its completion value, and is an async function if it uses `await`.
-pub fn compile_line(source: Rc<Source>, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
-    compile_goal(source, Goal::Line, None, true, stack_limit)
+pub fn compile_line(source: Rc<Source>, limits: Limits) -> Compile<Rc<FunctionInfo>> {
+    compile_goal(source, Goal::Line, None, true, limits)
 }
 
 /// The code of an indirect `eval`.
-pub fn compile_eval(source: Rc<Source>, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
+pub fn compile_eval(source: Rc<Source>, limits: Limits) -> Compile<Rc<FunctionInfo>> {
     let goal = Goal::Eval(EvalContext { context: Context::NONE, has_private_name: &|_| false });
-    compile_goal(source, goal, None, true, stack_limit)
+    compile_goal(source, goal, None, true, limits)
 }
 
 /// A function in the global scope whose statements are the whole source, as for a CommonJS module.
-pub fn compile_function_body(source: Rc<Source>, parameters: &[&str], stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
-    compile_goal(source, Goal::FunctionBody(parameters), None, false, stack_limit)
+pub fn compile_function_body(source: Rc<Source>, parameters: &[&str], limits: Limits) -> Compile<Rc<FunctionInfo>> {
+    compile_goal(source, Goal::FunctionBody(parameters), None, false, limits)
 }
 
 /// CreateDynamicFunction: a script that returns the function. `prefix` is `function`, `async function*` and so on.
@@ -39,7 +42,7 @@ pub fn compile_dynamic_function(
     prefix: &str,
     parameters: Units,
     body: Units,
-    stack_limit: usize,
+    limits: Limits,
 ) -> Compile<Rc<FunctionInfo>> {
     let mut text = format!("{prefix} anonymous(").into_bytes();
     Source::append(&mut text, parameters);
@@ -48,7 +51,7 @@ pub fn compile_dynamic_function(
     text.extend(b"{\n");
     Source::append(&mut text, body);
     text.extend(b"\n}");
-    compile_goal(Source::new(source_name, text), goal, None, true, stack_limit)
+    compile_goal(Source::new(source_name, text), goal, None, true, limits)
 }
 
 /// A call that may be a direct `eval`.
@@ -61,11 +64,14 @@ pub struct EvalSite {
 
 impl EvalSite {
     /// Compiles eval code, whose function must close over the scope of the call.
-    pub fn compile(&self, source: Rc<Source>, stack_limit: usize) -> Compile<Rc<FunctionInfo>> {
+    pub fn compile(&self, source: Rc<Source>, limits: Limits) -> Compile<Rc<FunctionInfo>> {
+        if self.scope.chain().nth(MAX_EVAL_DEPTH).is_some() {
+            return Err(SyntaxError::too_deep(Span::default()));
+        }
         let has_private_name = &|name: &[u8]| self.scope.chain().any(|scope| scope.find(name).is_some());
         let context = self.scope.allowed.with_if(self.strict, Context::STRICT);
         let goal = Goal::Eval(EvalContext { context, has_private_name });
-        compile_goal(source, goal, Some(self.scope.clone()), true, stack_limit)
+        compile_goal(source, goal, Some(self.scope.clone()), true, limits)
     }
 }
 
@@ -78,10 +84,10 @@ fn compile_goal(
     goal: Goal,
     outer: Option<Rc<StaticScope>>,
     needs_value: bool,
-    stack_limit: usize,
+    limits: Limits,
 ) -> Compile<Rc<FunctionInfo>> {
-    let (outline, program) = parse(source, goal, stack_limit)?;
-    let unit = Unit { tree: &program.tree, outline: &outline, stack_limit };
+    let (outline, program) = parse(source, goal, limits)?;
+    let unit = Unit { tree: &program.tree, outline: &outline, limits };
     let outer = outer.unwrap_or_else(|| StaticScope::root(ScopeKind::Script, &outline, Layout::default()));
     let kind = if let Goal::FunctionBody(_) = goal { FunctionKind::Normal } else { FunctionKind::TopLevel };
     let shape = Shape { is_async: program.module.has_await, ..Shape::plain(kind, program.body.is_strict) };
@@ -93,9 +99,9 @@ fn compile_goal(
     info.map(Rc::new)
 }
 
-pub fn compile_module(source: Rc<Source>, stack_limit: usize) -> Compile<ModuleCode> {
-    let (outline, program) = parse(source, Goal::Module, stack_limit)?;
-    let (unit, items) = (Unit { tree: &program.tree, outline: &outline, stack_limit }, program.module);
+pub fn compile_module(source: Rc<Source>, limits: Limits) -> Compile<ModuleCode> {
+    let (outline, program) = parse(source, Goal::Module, limits)?;
+    let (unit, items) = (Unit { tree: &program.tree, outline: &outline, limits }, program.module);
     let mut shared: Vec<_> = unit.tree.variables(program.body.scope).filter(|variable| variable.captured).collect();
     // The module's record is declared first, and must stay first.
     let mut layout = Layout::default();

@@ -56,9 +56,9 @@ pub fn parse(
     let compiled = match format.unwrap_or(classic) {
         Format::Module => return Module::parse(vm, source.clone()).map(Parsed::Module),
         Format::Json => return Ok(Parsed::Json(source.clone())),
-        Format::Script => compile_script(source.clone(), needs_value, vm.native_limit).map(Parsed::Script),
+        Format::Script => compile_script(source.clone(), needs_value, vm.source_limits()).map(Parsed::Script),
         Format::CommonJs => {
-            compile_function_body(source.clone(), &commonjs::PARAMETERS, vm.native_limit).map(Parsed::CommonJs)
+            compile_function_body(source.clone(), &commonjs::PARAMETERS, vm.source_limits()).map(Parsed::CommonJs)
         }
     };
     let error = match compiled {

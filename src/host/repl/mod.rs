@@ -125,7 +125,7 @@ impl Repl {
             ".help" => say(HELP),
             _ => {
                 let text = std::mem::take(&mut self.unfinished) + line;
-                match compile(&text, &format!("[repl {}]", self.count + 1), vm.native_limit) {
+                match compile(&text, &format!("[repl {}]", self.count + 1), vm.source_limits()) {
                     Err((error, _)) if error.incomplete => self.unfinished = text + "\n",
                     Err((error, source)) => return Err(vm.throw_syntax_error(&error, &source)),
                     Ok(script) => {
@@ -140,10 +140,14 @@ impl Repl {
 }
 
 /// Compiles input. What could be a block or an object literal is the latter.
-fn compile(text: &str, name: &str, stack_limit: usize) -> Result<Rc<FunctionInfo>, (Box<SyntaxError>, Rc<Source>)> {
+fn compile(
+    text: &str,
+    name: &str,
+    limits: crate::syntax::Limits,
+) -> Result<Rc<FunctionInfo>, (Box<SyntaxError>, Rc<Source>)> {
     let attempt = |text: &str| {
         let source = Source::new(name, text);
-        bytecode::compile_line(source.clone(), stack_limit).map_err(|error| (error, source))
+        bytecode::compile_line(source.clone(), limits).map_err(|error| (error, source))
     };
     if text.trim_start().starts_with('{') {
         match attempt(&format!("({text}\n)")) {

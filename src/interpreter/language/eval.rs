@@ -25,7 +25,8 @@ pub fn direct_eval_code(
         return Ok(known.value.downcast());
     }
     let source = Source::from_units(caller.info.source.name.clone(), text.units(vm));
-    let info = site.compile(source.clone(), vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &source))?;
+    let info =
+        site.compile(source.clone(), vm.source_limits()).map_err(|error| vm.throw_syntax_error(&error, &source))?;
     let code = Code::new(vm, info, caller.realm);
     if let Some(key) = key.filter(|_| !may_have_template(vm, text)) {
         let cache = cache.filter(|cache| cache.shape().slot_count() < MAX_CACHED_TEXTS).unwrap_or_else(|| {

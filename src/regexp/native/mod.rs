@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use super::Poll;
 use super::interpret::test;
-use super::matcher::{Entry, FUEL, Matcher, Outcome};
+use super::matcher::{Entry, Matcher, Outcome, fuel_for};
 use super::program::Program;
 use crate::codegen::x64::Assembler;
 use crate::codegen::{Code, CodeCache};
@@ -54,7 +54,7 @@ const POLL: u32 = u32::MAX;
 extern "C" fn call_out<U: CodeUnit>(context: &mut Context<U>, position: usize, pc: u32) -> isize {
     let program = context.program;
     let result = if pc == POLL {
-        context.fuel = FUEL;
+        context.fuel = fuel_for(context.length);
         (!(context.poll)()).then_some(position)
     } else {
         // SAFETY: `Native::run` took both from slices of these lengths, which outlive the call.

@@ -1,6 +1,6 @@
 //! Character classes, in the classic syntax and in that of the `v` flag.
 
-use super::{Parsed, Parser};
+use super::{OP_BYTES, Parsed, Parser, TERM_BYTES};
 use crate::regexp::Flags;
 use crate::regexp::set::CharSet;
 use crate::regexp::tree::Node;
@@ -40,6 +40,11 @@ impl Members {
         strings.order();
         strings.dedup();
         Members { points, strings, may_have_strings }
+    }
+
+    /// Roughly the bytes that a tree and its programs take for these.
+    pub(super) fn size(&self) -> usize {
+        4 * size_of_val(self.points.ranges()) + self.strings.iter().map(Vec::len).sum::<usize>() * TERM_BYTES / 2
     }
 
     fn intersect(&mut self, other: &Members) {
@@ -154,6 +159,7 @@ impl Parser<'_> {
     }
 
     fn classic_operand(&mut self) -> Parsed<Operand> {
+        self.spend(OP_BYTES / 2)?;
         if !self.eat("\\") {
             return self.take().map(Operand::Char).ok_or(UNTERMINATED);
         }
@@ -210,6 +216,7 @@ impl Parser<'_> {
             }
             let apply = if intersecting { Members::intersect } else { Members::subtract };
             apply(&mut members, &members_of(self.set_operand()?));
+            self.spend(members.size())?;
         }
         self.peek().ok_or(UNTERMINATED)?;
         if self.eat("]") { Ok(members) } else { Err(BAD_OPERATION) }
@@ -235,6 +242,7 @@ impl Parser<'_> {
                 string.push(self.set_character()?);
             }
             strings.push(string);
+            self.spend(OP_BYTES)?;
             if self.take() == Some(b'}'.into()) {
                 return Ok(Members::of_strings(strings, self.case()));
             }
@@ -242,6 +250,7 @@ impl Parser<'_> {
     }
 
     fn set_character(&mut self) -> Parsed<u32> {
+        self.spend(OP_BYTES)?;
         let byte = self.peek().ok_or(UNTERMINATED)?;
         if self.eat("\\") {
             if !self.peek().is_some_and(|next| b"&-!#%,:;<=>@`~".contains(&next)) {

@@ -49,7 +49,10 @@ impl Parser<'_> {
             b'd' => CharSet::digits(),
             b's' => CharSet::spaces(),
             b'w' => CharSet::word_characters().closed_under(self.case().filter(|&rule| rule == CaseRule::Fold)),
-            b'p' if self.unicode() => return self.property(negated).map(Some).ok_or(bad_property),
+            b'p' if self.unicode() => {
+                let members = self.property(negated).ok_or(bad_property)?;
+                return self.spend(members.size()).map(|()| Some(members));
+            }
             _ => return Ok(None),
         };
         self.at += 1;

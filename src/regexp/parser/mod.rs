@@ -5,25 +5,32 @@ mod escape;
 
 use std::collections::BTreeMap;
 
-use super::Flags;
 use super::set::CharSet;
 use super::tree::{Assertion, NamedGroup, Node, Quantifier, Tree, UNBOUNDED};
+use super::{Flags, Permit};
 use crate::unicode::{CaseRule, Text, Units, combine_surrogates, is_lead_surrogate, is_trail_surrogate};
 
 /// How deep groups and classes may nest. Parsing and compiling recurse this far.
 const MAX_DEPTH: usize = 400;
 const MAX_GROUPS: u32 = 1 << 15;
+/// Roughly what a term takes in the tree and in a program, and what an instruction does.
+const TERM_BYTES: usize = 256;
+const OP_BYTES: usize = 64;
+/// Smaller patterns need no permit.
+const FREE_BYTES: usize = 1 << 16;
 
 /// A failure is the reason that ends its message.
 type Parsed<T> = Result<T, &'static str>;
 
 /// With `check_only` the tree is not fit to run: properties are not decoded, and case is not ignored.
-pub fn parse(pattern: Units, flags: Flags, check_only: bool) -> Parsed<Tree> {
+pub fn parse(pattern: Units, flags: Flags, check_only: bool, permit: Permit) -> Parsed<Tree> {
     let mut parser = Parser {
         pattern,
         at: 0,
         flags,
         check_only,
+        permit,
+        size: 4 * TERM_BYTES,
         depth: 0,
         backward: false,
         group_count: 1,
@@ -37,13 +44,15 @@ pub fn parse(pattern: Units, flags: Flags, check_only: bool) -> Parsed<Tree> {
     if parser.at < pattern.len() {
         return Err("Unmatched ')'");
     }
+    let most_namesakes = parser.names.iter().map(|named| named.groups.len()).max().unwrap_or(0);
+    parser.spend(parser.references.len() * most_namesakes * OP_BYTES)?;
     let resolve = |reference: &Reference| match reference {
         Reference::Number(group) => Some(vec![*group]),
         Reference::Name(name) => parser.name_indices.get(name).map(|&index| parser.names[index].groups.clone()),
     };
     let references = parser.references.iter().map(resolve).collect::<Option<_>>();
     let references = references.ok_or("Invalid named capture referenced")?;
-    Ok(Tree { root, group_count: parser.group_count, names: parser.names, references })
+    Ok(Tree { root, group_count: parser.group_count, names: parser.names, references, size: parser.size })
 }
 
 enum Reference {
@@ -64,6 +73,8 @@ struct Parser<'a> {
     /// With the modifiers of the enclosing groups applied.
     flags: Flags,
     check_only: bool,
+    permit: Permit<'a>,
+    size: usize,
     depth: usize,
     /// Whether the innermost lookaround is a lookbehind.
     backward: bool,
@@ -144,6 +155,12 @@ impl Parser<'_> {
         self.flags.case_rule().filter(|_| !self.check_only)
     }
 
+    /// Accounts for memory that the tree or its programs will take.
+    fn spend(&mut self, bytes: usize) -> Parsed<()> {
+        self.size += bytes;
+        if self.size <= FREE_BYTES || (self.permit)(self.size) { Ok(()) } else { Err("Regular expression too large") }
+    }
+
     fn descend(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH { Err("Regular expression too deeply nested") } else { Ok(()) }
@@ -180,6 +197,11 @@ impl Parser<'_> {
         let mut branches = Vec::new();
         let mut terms = Vec::new();
         while !matches!(self.peek(), None | Some(b')')) {
+            if self.check_only {
+                terms.clear();
+                branches.clear();
+            }
+            self.spend(TERM_BYTES)?;
             if self.eat("|") {
                 branches.push(Node::sequence(std::mem::take(&mut terms)));
                 self.earlier_alternatives[level].end = self.group_count;
@@ -201,6 +223,8 @@ impl Parser<'_> {
         }
         let first_group = self.group_count;
         let (atom, quantifiable) = if self.eat("(") { self.group()? } else { (self.atom()?, true) };
+        // A loop or a lookaround resets each group inside it.
+        self.spend((self.group_count - first_group) as usize * 2 * OP_BYTES)?;
         match self.quantifier()? {
             None => Ok(atom),
             Some(_) if !quantifiable => Err("Invalid quantifier"),

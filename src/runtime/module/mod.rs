@@ -126,8 +126,8 @@ pub type Module = Instance<ModuleData>;
 impl Module {
     /// ParseModule.
     pub fn parse(vm: &mut Vm, source: Rc<Source>) -> JsResult<Module> {
-        let code =
-            compile_module(source.clone(), vm.native_limit).map_err(|error| vm.throw_syntax_error(&error, &source))?;
+        let code = compile_module(source.clone(), vm.source_limits())
+            .map_err(|error| vm.throw_syntax_error(&error, &source))?;
         let local = code.local_exports.iter().map(|(name, slot)| (name.clone(), Export::Local(*slot)));
         let indirect = code.indirect_exports.iter().map(|(name, from)| (name.clone(), Export::Indirect(from.clone())));
         let (layout, exports) = (code.layout.clone(), local.chain(indirect).collect());

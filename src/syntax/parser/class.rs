@@ -19,7 +19,7 @@ struct Constructor {
 impl Parser<'_> {
     /// A class, and its name for a declaration to bind.
     pub(super) fn class(&mut self, needs_name: bool) -> Parse<(ExprId, Option<(Name, Span)>)> {
-        self.check_stack()?;
+        self.check_limits()?;
         let (start, outer) = (self.start(), self.context);
         self.context = outer.without(Context::NO_IN) | Context::STRICT;
         self.lexer.advance();
@@ -36,6 +36,7 @@ impl Parser<'_> {
         self.expect(Kind::LeftBrace)?;
         let first = self.pending.members.len();
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             if !self.eat(Kind::Semicolon) {
                 self.class_member(&mut constructor)?;
             }

@@ -79,7 +79,7 @@ impl Parser<'_> {
     /// An AssignmentExpression. With `may_be_pattern`, it may also be a literal that is valid only as a pattern,
     /// which leaves its error in `unless_pattern`.
     pub(super) fn assignment_or_pattern(&mut self, may_be_pattern: bool) -> Parse<ExprId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let start = self.start();
         if self.context.has(Context::YIELD) && self.at_word(Name::YIELD) {
             return self.yield_expression();
@@ -200,7 +200,7 @@ impl Parser<'_> {
                 ));
             }
             self.lexer.advance();
-            self.check_stack()?;
+            self.check_limits()?;
             let right = self.binary(precedence - u8::from(precedence == EXPONENTIATION))?;
             let kind = match operator {
                 Operator::Binary(operator) => ExprKind::Binary { operator, left, right },
@@ -284,7 +284,7 @@ impl Parser<'_> {
 
     /// Steps over a prefix operator and reads what it applies to.
     fn unary_operand(&mut self) -> Parse<ExprId> {
-        self.check_stack()?;
+        self.check_limits()?;
         self.lexer.advance();
         self.unary()
     }
@@ -338,7 +338,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn new_expression(&mut self) -> Parse<ExprId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let start = self.start();
         self.lexer.advance();
         if self.eat(Kind::Dot) {
@@ -368,6 +368,7 @@ impl Parser<'_> {
     fn suffixes(&mut self, mut object: ExprId, allows_calls: bool) -> Parse<ExprId> {
         let mut is_optional = false;
         loop {
+            self.check_limits()?;
             let mut position = self.start();
             let kind = match self.kind() {
                 Kind::Dot => {

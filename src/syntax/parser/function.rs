@@ -139,7 +139,7 @@ impl Parser<'_> {
 
     /// A function from its parameters on.
     pub(super) fn function(&mut self, header: Header) -> Parse<FunctionId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let (summary, body) = match self.functions.outline {
             Some(outline) => self.known_function(outline)?,
             None => self.new_function(header)?,

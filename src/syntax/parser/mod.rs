@@ -8,7 +8,7 @@ mod pattern;
 mod primary;
 mod statement;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::BitOr;
 use std::rc::Rc;
 
@@ -16,17 +16,21 @@ use self::function::{Functions, Header};
 use self::statement::Label;
 use super::ast::{Body, Expr, ExprId, ExprKind, List, ModuleItems, Node, Program, Stmt, Tree};
 use super::lexer::Lexer;
+use super::limits::Limits;
 use super::names::{Name, Names};
 use super::outline::{Outline, SummaryId};
 use super::scope::{Analysis, ScopeKind, Scopes, VariableKind};
 use super::source::{Source, Span, SyntaxError};
-use super::stack_exhausted;
 use super::token::Kind;
 
 type Parse<T> = Result<T, Box<SyntaxError>>;
 
 /// Offsets are 32 bits wide.
 const MAX_SOURCE_BYTES: usize = 1 << 31;
+/// The bytes of source between two looks at the time and memory limits.
+const CHECK_INTERVAL: u32 = 1 << 15;
+/// A tree and the code made from it take about this many times as much as the tree.
+const COMPILED_GROWTH: usize = 3;
 
 /// What the code at some point may contain: the grammar's parameters, and its rules about enclosing constructs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -103,24 +107,25 @@ pub enum Goal<'a> {
     },
 }
 
-/// Checks a whole source. `stack_limit` is the lowest address of the native stack that may be used.
-pub fn parse(source: Rc<Source>, goal: Goal, stack_limit: usize) -> Parse<(Rc<Outline>, Program)> {
+/// Checks a whole source.
+pub fn parse(source: Rc<Source>, goal: Goal, limits: Limits) -> Parse<(Rc<Outline>, Program)> {
     if source.text.len() >= MAX_SOURCE_BYTES {
         return Err(SyntaxError::limit(Span::default(), "The source is too long: the limit is 2 GiB"));
     }
     let (mut names, is_module) = (Names::new(), matches!(goal, Goal::Module));
-    let mut parser = Parser::new(&source, &mut names, is_module, None, stack_limit);
+    let mut parser = Parser::new(&source, &mut names, is_module, None, limits);
     parser.lexer.start();
     let body = parser.program(goal)?;
     let Parser { tree, module, functions: Functions { summaries, free_variables, .. }, .. } = parser;
+    source.note_outline(names.size() + size_of_val(&*summaries) + size_of_val(&*free_variables));
     let outline = Outline { source, names: RefCell::new(names), is_module, summaries, free_variables };
     Ok((Rc::new(outline), Program { tree, body, module }))
 }
 
-/// Reads again a function that [`parse`] has checked. This fails only if the stack runs out.
-pub fn parse_function(outline: &Outline, id: SummaryId, stack_limit: usize) -> Parse<Program> {
+/// Reads again a function that [`parse`] has checked. This fails only at a limit.
+pub fn parse_function(outline: &Outline, id: SummaryId, limits: Limits) -> Parse<Program> {
     let mut names = outline.names.borrow_mut();
-    let mut parser = Parser::new(&outline.source, &mut names, outline.is_module, Some(outline), stack_limit);
+    let mut parser = Parser::new(&outline.source, &mut names, outline.is_module, Some(outline), limits);
     let mut summary = outline[id].clone();
     parser.functions.seek(id.0 + 1);
     parser.context = summary.context;
@@ -143,7 +148,9 @@ struct Parser<'a> {
     unless_pattern: Option<(Span, &'static str)>,
     is_module: bool,
     module: ModuleItems,
-    stack_limit: usize,
+    limits: Limits<'a>,
+    /// The offset from which the limits are due to be looked at.
+    next_check: Cell<u32>,
 }
 
 impl<'a> Parser<'a> {
@@ -152,7 +159,7 @@ impl<'a> Parser<'a> {
         names: &'a mut Names,
         is_module: bool,
         outline: Option<&'a Outline>,
-        stack_limit: usize,
+        limits: Limits<'a>,
     ) -> Parser<'a> {
         Parser {
             lexer: Lexer::new(&source.text, names, !is_module),
@@ -165,7 +172,8 @@ impl<'a> Parser<'a> {
             unless_pattern: None,
             is_module,
             module: ModuleItems::default(),
-            stack_limit,
+            limits,
+            next_check: CHECK_INTERVAL.into(),
         }
     }
 
@@ -305,8 +313,25 @@ impl<'a> Parser<'a> {
     }
 
     #[inline]
-    fn check_stack(&self) -> Parse<()> {
-        if stack_exhausted(self.stack_limit) { Err(SyntaxError::too_deep(self.span())) } else { Ok(()) }
+    fn check_limits(&self) -> Parse<()> {
+        if self.limits.is_stack_exhausted() || self.start() >= self.next_check.get() {
+            self.check_slowly()
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn check_slowly(&self) -> Parse<()> {
+        if self.limits.is_stack_exhausted() {
+            return Err(SyntaxError::too_deep(self.span()));
+        }
+        self.next_check.set(self.start() + CHECK_INTERVAL);
+        let trees = self.tree.size() + self.pending.size() + size_of_val(&*self.functions.summaries);
+        if COMPILED_GROWTH * trees + self.lexer.names.size() > self.limits.memory || self.limits.is_interrupted() {
+            return Err(SyntaxError::exhausted(self.span()));
+        }
+        Ok(())
     }
 
     #[inline]

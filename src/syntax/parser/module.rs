@@ -82,6 +82,7 @@ impl Parser<'_> {
         }
         self.expect(Kind::LeftBrace)?;
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             let (position, bookmark) = (self.start(), self.lexer.bookmark());
             let name = self.export_name()?;
             if !self.eat_word(Name::AS) {
@@ -135,6 +136,7 @@ impl Parser<'_> {
         if self.eat(Kind::With) {
             self.expect(Kind::LeftBrace)?;
             while !self.eat(Kind::RightBrace) {
+                self.check_limits()?;
                 let key = self.word_or_string()?;
                 self.expect(Kind::Colon)?;
                 request.attributes.push((key, self.string_value()?));
@@ -184,6 +186,7 @@ impl Parser<'_> {
         let mut specifiers: Vec<(Token, Text, Text)> = Vec::new();
         self.lexer.advance();
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             let (token, local) = (self.lexer.token, self.export_name()?);
             let name = if self.eat_word(Name::AS) { self.export_name()? } else { local.clone() };
             specifiers.push((token, local, name));

@@ -48,7 +48,7 @@ impl Parser<'_> {
 
     /// Checks that what was read as an expression is also an assignment's target.
     pub(super) fn reinterpret_as_pattern(&mut self, target: ExprId) -> Parse<()> {
-        self.check_stack()?;
+        self.check_limits()?;
         let position = self.tree[target].position;
         match self.bare_kind(target) {
             Some(ExprKind::Array(elements)) => {
@@ -162,7 +162,7 @@ impl Parser<'_> {
     }
 
     fn array_binding(&mut self, kind: VariableKind) -> Parse<ExprId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let (start, first) = (self.start(), self.pending.expression_lists.len());
         self.lexer.advance();
         while !self.eat(Kind::RightBracket) {
@@ -179,10 +179,11 @@ impl Parser<'_> {
     }
 
     fn object_binding(&mut self, kind: VariableKind) -> Parse<ExprId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let (start, first) = (self.start(), self.pending.properties.len());
         self.lexer.advance();
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             let property = if self.at(Kind::Ellipsis) {
                 Property::Spread(self.binding_rest(kind, Kind::RightBrace)?)
             } else {

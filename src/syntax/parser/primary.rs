@@ -63,6 +63,7 @@ impl Parser<'_> {
     /// An identifier that is not reserved here.
     #[inline]
     pub(super) fn identifier(&mut self) -> Parse<Name> {
+        self.check_limits()?;
         let name = self.lexer.token.name;
         if !self.at(Kind::Identifier) {
             return Err(self.unexpected());
@@ -253,6 +254,7 @@ impl Parser<'_> {
         }
         self.lexer.advance();
         while !self.eat(Kind::RightBracket) {
+            self.check_limits()?;
             let element =
                 if self.at(Kind::Comma) { self.add(ExprKind::Elision, self.start()) } else { self.element()? };
             self.pending.add(element);
@@ -273,6 +275,7 @@ impl Parser<'_> {
         let mut has_prototype = false;
         self.lexer.advance();
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             let span = self.span();
             let property = self.property()?;
             if matches!(property, Property::Prototype(..)) && std::mem::replace(&mut has_prototype, true) {

@@ -57,7 +57,7 @@ impl Parser<'_> {
     }
 
     fn statement_at(&mut self, place: Place) -> Parse<StmtId> {
-        self.check_stack()?;
+        self.check_limits()?;
         let statement = match self.kind() {
             Kind::LeftBrace => return self.block(ScopeKind::Block),
             Kind::If => return self.if_statement(),
@@ -421,6 +421,7 @@ impl Parser<'_> {
         self.expect(Kind::LeftBrace)?;
         let (first, mut has_default) = (self.pending.cases.len(), false);
         while !self.eat(Kind::RightBrace) {
+            self.check_limits()?;
             if self.at(Kind::Default) && std::mem::replace(&mut has_default, true) {
                 return Err(self.error("More than one default clause in switch statement"));
             }
