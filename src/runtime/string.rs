@@ -72,6 +72,8 @@ impl JsString {
     pub const WIDE: u8 = 1;
     pub const ROPE: u8 = 2;
     const INLINE: u8 = 4;
+    /// No Latin-1 string up to this length is a rope.
+    pub const MAX_FLAT: usize = COPY_LIMIT;
     pub const LEN_OFFSET: i32 = std::mem::offset_of!(StringCell, len) as i32;
     pub const DATA_OFFSET: i32 = std::mem::offset_of!(StringCell, data) as i32;
 
@@ -181,6 +183,13 @@ impl JsString {
         let len = self.len() + right.len();
         let is_plain = |string: JsString| !string.is(JsString::ROPE | JsString::WIDE) && !string.is_empty();
         (is_plain(self) && is_plain(right) && right.len() <= SHORT_COPY).then_some(())?;
+        if len <= size_of::<u128>() {
+            let (left, right) = (self.short_text(), right.short_text());
+            let text = left & !(u128::MAX << (8 * self.len())) | right << (8 * self.len());
+            let mut block = [0; COPY_LIMIT];
+            block[..size_of::<u128>()].copy_from_slice(&text.to_le_bytes());
+            return Some(JsString::from_block(heap, &block, len));
+        }
         let (result, end) = if len <= COPY_LIMIT {
             let result = JsString::inline(heap, 0, len);
             // SAFETY: the result has room for both.
@@ -195,6 +204,16 @@ impl JsString {
         // SAFETY: the room for `right` has just been allocated or claimed.
         unsafe { copy_short(right.0.data.get(), end, right.len()) };
         Some(result)
+    }
+
+    /// Up to sixteen Latin-1 code units, followed by garbage. Whole words are read as they were written, so that a
+    /// chain of concatenations never waits for a store to reach the cache.
+    #[inline(always)]
+    fn short_text(self) -> u128 {
+        let data = self.0.data.get() as *const u64;
+        // SAFETY: a string this short is inline, and has room for one word, or for three if it is longer than one.
+        let (low, high) = unsafe { (data.read(), data.add(usize::from(self.len() > 8)).read()) };
+        u128::from(low) | u128::from(high) << 64
     }
 
     #[inline(never)]

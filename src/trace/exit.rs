@@ -51,11 +51,21 @@ pub unsafe extern "C" fn handle(
     };
     let stub = &unit.stubs.stubs[stub_index as usize];
     let exit = &stub.trace.exits[stub.index as usize];
+    let must_finish = unit.tree.anchor.body.is_none() && !is_from_rust;
     let mut result = 0;
     for (&slot, &value) in unit.stubs.slots[stub.slots.clone()].iter().zip(&values) {
         if slot == RESULT { result = value } else { frame.set_word(slot as usize, value) }
     }
     jit.spare_values.set(values);
+    if must_finish
+        && result == 0
+        && matches!(exit.kind, ExitKind::Finished(_))
+        && stub.nest.is_none()
+        && !exit.place.may_catch()
+    {
+        add(&jit.counters.native, exit.executed as usize);
+        return 0;
+    }
     for nest in std::iter::successors(stub.nest.as_ref(), |nest| nest.outer.as_ref()) {
         restore_frames(frame.plus(nest.outer_base() as usize), &nest.call);
     }
@@ -63,7 +73,6 @@ pub unsafe extern "C" fn handle(
     restore_frames(own_frame, &exit.place);
     add(&jit.counters.native, exit.executed as usize);
 
-    let must_finish = unit.tree.anchor.body.is_none() && !is_from_rust;
     if must_finish {
         (vm.frame, vm.position) = frame.caller();
         if exit.kind == ExitKind::Entry && interpreter::check_entry(vm, frame, &frame.code()).is_err() {

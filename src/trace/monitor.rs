@@ -143,8 +143,16 @@ impl Jit {
     }
 
     /// Acts on a side exit, once the interpreter's state is whole again.
+    #[inline(always)]
     pub fn proceed(&self, vm: &mut Vm, Pending { flow, hot }: Pending) -> Flow {
-        let Some(hot) = hot.filter(|hot| !hot.unit.tree.is_dead()) else { return flow };
+        match hot {
+            Some(hot) if !hot.unit.tree.is_dead() => self.grow(vm, hot, flow),
+            _ => flow,
+        }
+    }
+
+    #[inline(never)]
+    fn grow(&self, vm: &mut Vm, hot: HotExit, flow: Flow) -> Flow {
         let (tree, stub) = (&hot.unit.tree, &hot.unit.stubs.stubs[hot.stub as usize]);
         let exit = &stub.trace.exits[stub.index as usize];
         match exit.kind {

@@ -135,6 +135,14 @@ impl Place {
         std::iter::successors(Some(self), |place| place.context.caller.as_ref().map(|(call, _)| call))
     }
 
+    /// Whether any of these frames has something to do when an exception passes.
+    pub fn may_catch(&self) -> bool {
+        self.chain().any(|Place { context, pc }| {
+            let is_step = context.caller.as_ref().is_some_and(|(_, link)| link.has(Link::STEP));
+            is_step || context.code.body().bytecode.handler_at(*pc).is_some()
+        })
+    }
+
     /// Sorts places so that control only ever moves to a later one, back edges to the anchor aside.
     pub fn order(&self) -> Vec<u32> {
         let mut path: Vec<u32> = self.chain().flat_map(|place| [place.pc, place.context.lap]).collect();

@@ -4,7 +4,9 @@ use super::calls::Call;
 use super::{Operand, Recorder};
 use crate::bytecode::{CallFrame, Op, Reg};
 use crate::codegen::lir::{self, Cond, Mem, Val};
-use crate::runtime::{Arguments, CellKind, ElementsKind, Flow, Found, Frame, Inline, Instr, Link, Typed, Value};
+use crate::runtime::{
+    Arguments, CellKind, ElementsKind, Flow, Found, Frame, Inline, Instr, Link, Object, Typed, Value,
+};
 use crate::trace::layout::FRAME;
 use crate::trace::slots::offset;
 
@@ -29,9 +31,26 @@ impl Recorder<'_> {
         Some(())
     }
 
-    /// The types of the arguments are not known, so the array admits any.
     fn collect_arguments(&mut self, dst: Reg, skip: u16, argc: usize) {
         let values: Vec<Operand> = (skip..argc as u16).map(|index| self.get(Reg::FIRST_ARGUMENT.plus(index))).collect();
+        self.finish_with_list(dst, &values);
+    }
+
+    /// Spreads a short array into the arguments of a call. Nothing else refers to their list, so a new one will do.
+    pub(super) fn record_append_spread(&mut self, array: Reg, iterable: Reg) -> Option<()> {
+        let (list, source) = (self.get(array), self.get(iterable));
+        let is_for_call =
+            matches!(self.place.at(self.place.pc + 1).instr().op, Op::CallSpread { .. } | Op::ConstructSpread { .. });
+        let is_short = |object: &Object| object.element_storage().len() <= MAX_SPREAD / 2;
+        let object = source.seen.as_object().filter(|object| is_for_call && self.retries < 2 && is_short(object))?;
+        self.guard_plain_iteration(source, object)?;
+        let values = [self.spread(list)?, self.spread(source)?].concat();
+        self.finish_with_list(array, &values);
+        Some(())
+    }
+
+    /// Makes an array, on trace and for real. The types of the values are not known, so it admits any.
+    fn finish_with_list(&mut self, dst: Reg, values: &[Operand]) {
         let array = self.allocate_array(ElementsKind::ANY, &values.iter().map(|value| value.val).collect::<Vec<_>>());
         self.set(dst, array);
         let real =

@@ -11,15 +11,16 @@ use crate::trace::helpers;
 impl Recorder<'_> {
     pub(super) fn record_iterator_open(&mut self, state: Reg, iterable: Reg) -> Option<()> {
         let iterable = self.get(iterable);
-        let array = iterable
-            .seen
-            .as_object()
-            .filter(|array| array.iterates_plainly(self.vm) && !array.shape().is_dictionary)?;
-        self.assume_protector(&ARRAY_ITERATION).then_some(())?;
-        self.guard_shape(iterable, array);
+        self.guard_plain_iteration(iterable, iterable.seen.as_object()?)?;
         self.set(state, iterable.val);
         self.set_constant(state.plus(1), Value::int(0));
         Some(())
+    }
+
+    /// Guards that iterating over the value gives its elements, with no effect that a script could see.
+    pub(super) fn guard_plain_iteration(&mut self, iterable: Operand, array: Object) -> Option<()> {
+        let is_plain = array.iterates_plainly(self.vm) && !array.shape().is_dictionary;
+        (is_plain && self.assume_protector(&ARRAY_ITERATION)).then(|| self.guard_shape(iterable, array))
     }
 
     /// The jump to `done` repeats the instruction on a branch trace, which then writes what the end calls for.

@@ -373,7 +373,9 @@ impl<'a> Recorder<'a> {
             Op::SetProperty { object, src, site, .. } => self.record_set_property(object, src, site, false),
             Op::DefineProperty { object, src, site } => self.record_set_property(object, src, site, true),
             Op::GetPrivate { .. } | Op::SetPrivate { .. } | Op::DefinePrivate { .. } => self.record_private(instr),
+            Op::HasPrivate { dst, object, name } => self.record_has_private(dst, object, name),
             Op::GetPrototype { dst, object } => self.record_get_prototype(dst, object),
+            Op::GetSuper { dst, object, key, this } => self.record_get_super(dst, object, key, this),
             Op::GetElement { dst, object, key } => {
                 let key = self.get(key);
                 self.record_get_element(dst, object, key)
@@ -389,7 +391,12 @@ impl<'a> Recorder<'a> {
                 self.record_spread(object, src)
             }
             Op::NewArray { dst, values } => self.record_new_array(dst, values),
+            Op::AppendSpread { array, iterable } => self.record_append_spread(array, iterable),
             Op::NewLiteral { dst, constant } => self.record_literal(dst, constant),
+            Op::TemplateObject { dst, constant } => {
+                let known = self.place.context.code.body().constants[constant as usize].get().present();
+                known.map(|template| self.set_constant(dst, template))
+            }
 
             Op::IteratorOpen { state, iterable } => {
                 self.record_iterator_open(state, iterable).or_else(|| self.record_builtin_open(state, iterable))

@@ -357,9 +357,38 @@ impl Recorder<'_> {
         Some(())
     }
 
-    /// The key, if the operand is a name or a symbol that is a constant.
+    /// `super.name`, which is looked up from the parent, but whose getter gets `this`.
+    pub(super) fn record_get_super(&mut self, dst: Reg, object: Reg, key: Reg, this: Reg) -> Option<()> {
+        let (parent, key, this) = (self.get(object), self.get(key), self.get(this));
+        let key = self.constant_key(key)?;
+        parent.seen.as_object().filter(|parent| parent.kind() != CellKind::Exotic)?.watch(self.vm);
+        let found = self.look_up(parent, key)?;
+        match self.contents(parent, key, found) {
+            (accessor, true) => {
+                let getter = self.accessor_function(accessor, false)?;
+                self.call_accessor(getter, this, None, Some(dst));
+            }
+            (value, false) => self.set(dst, value.val),
+        }
+        Some(())
+    }
+
+    pub(super) fn record_has_private(&mut self, dst: Reg, object: Reg, name: Reg) -> Option<()> {
+        let (receiver, name) = (self.get(object), self.get(name));
+        // A dictionary keeps its shape when it gains a property.
+        let object = receiver.seen.as_object().filter(|object| !object.shape().is_dictionary)?;
+        let has_name = object.shape().find(name.seen.as_symbol()?.into()).is_some();
+        self.pin(name, "another class");
+        self.guard_shape(receiver, object);
+        self.set_constant(dst, has_name.into());
+        Some(())
+    }
+
+    /// The key, if the operand is a name that is a constant, or a symbol, which is taken for one.
     pub(super) fn constant_key(&mut self, key: Operand) -> Option<PropertyKey> {
-        let is_name = self.is_constant(key) && (key.seen.is_string() || key.seen.as_symbol().is_some());
+        let is_symbol = key.seen.as_symbol().is_some();
+        let key = if is_symbol && self.retries < 2 { self.pin(key, "another symbol") } else { key };
+        let is_name = self.is_constant(key) && (key.seen.is_string() || is_symbol);
         is_name.then(|| key.seen.to_key(self.vm).ok())?.filter(|key| key.as_index().is_none())
     }
 

@@ -6,6 +6,7 @@ use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
 use crate::runtime::{CellKind, JsString, MAX_STRING_LENGTH};
 use crate::trace::helpers;
 use crate::trace::layout::{CHARS, KIND, STRING, WORD};
+use crate::unicode::Units;
 
 impl Recorder<'_> {
     pub(super) fn string_length(&mut self, string: Operand) -> Val {
@@ -16,8 +17,13 @@ impl Recorder<'_> {
         }
     }
 
-    /// A string or a number as a string.
+    /// A string, a number, a boolean, `null` or `undefined` as a string.
     fn stringified(&mut self, value: Operand) -> Option<Val> {
+        if value.seen.is_nullish() || value.seen.as_bool().is_some() {
+            let text = value.seen.to_string(self.vm).ok()?;
+            self.pin(value, "another value");
+            return Some(self.constant(text.into()).val);
+        }
         if !value.seen.is_number() {
             return self.guard_string(value).map(|_| value.val);
         }
@@ -110,6 +116,30 @@ impl Recorder<'_> {
         Some(unit)
     }
 
+    /// Whether a string is this short text, which is compared a word at a time. A rope is never as short.
+    fn spells(&mut self, string: Operand, text: &[u8]) -> Val {
+        let flags = self.b.load(Mem::U8, STRING, string.val, KIND + 1);
+        let width = self.b.binary_imm(Op::And, flags, JsString::WIDE.into());
+        self.guard_imm(Cond::Eq, width, 0, "another width");
+        let length = self.string_length(string);
+        let mut is_equal = self.b.binary_imm(Op::Cmp(Cond::Eq), length, text.len() as i64);
+        // A word can be read from any string, but more only from one that is as long.
+        let mut data = self.b.load(Mem::I64, STRING, string.val, JsString::DATA_OFFSET);
+        if text.len() > 8 {
+            let fallback = self.address(text.as_ptr());
+            data = self.b.select(is_equal, data, fallback);
+        }
+        for start in (0..text.len()).step_by(8).map(|start| start.min(text.len().saturating_sub(8))) {
+            let (mut bytes, count) = ([0; 8], text.len().min(8));
+            bytes[..count].copy_from_slice(&text[start..start + count]);
+            let word = self.b.load(Mem::I64, Alias::IMMUTABLE, data, start as i32);
+            let word = self.b.binary_imm(Op::And, word, (u64::MAX >> (64 - 8 * count)) as i64);
+            let matches = self.b.binary_imm(Op::Cmp(Cond::Eq), word, i64::from_le_bytes(bytes));
+            is_equal = self.b.binary(Op::And, is_equal, matches);
+        }
+        is_equal
+    }
+
     pub(super) fn compare_strings(&mut self, cond: Cond, a: Operand, b: Operand) -> Option<Val> {
         match (self.known_char(a), self.known_char(b)) {
             (Some(a), Some(b)) => return Some(self.b.cmp(cond, a, b)),
@@ -138,6 +168,14 @@ impl Recorder<'_> {
                 atom
             });
             return Some(self.b.cmp(cond, a, b));
+        }
+        let mut pairs = [(a, seen[0], b, seen[1]), (b, seen[1], a, seen[0])].into_iter();
+        if let Some((string, _, _, text)) = pairs.find(|pair| self.is_constant(pair.2) && !pair.1.is_wide())
+            && let Units::Latin1(text) = text.units(self.vm)
+            && text.len() <= JsString::MAX_FLAT
+        {
+            let is_equal = self.spells(string, text);
+            return Some(if cond == Cond::Eq { is_equal } else { self.b.negate(is_equal) });
         }
         let is_equal = self.b.call(&helpers::STRICT_EQUALS, &[Val::CONTEXT, a.val, b.val]);
         Some(self.b.binary_imm(Op::Cmp(cond.negated()), is_equal, 0))
