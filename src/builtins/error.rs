@@ -1,5 +1,6 @@
 //! Error and its subclasses.
 
+use super::call_site::prepare_stack;
 use crate::runtime::{
     Args, Attrs, Builtin, DEFAULT_STACK_TRACE_LIMIT, Descriptor, ErrorData, Intrinsic, IteratorRecord, JsResult,
     Member, NativeSpec, Object, Property, Value, Vm,
@@ -60,13 +61,14 @@ fn create(vm: &mut Vm, args: Args, prototype: Intrinsic, message: Value, options
         None => vm.new_instance(prototype, ErrorData {}),
     };
     let message = message.defined().map(|message| message.to_string(vm)).transpose()?;
-    error.capture_stack(vm, message, new_target);
+    error.capture_stack(vm, new_target);
     message.inspect(|&message| error.add(vm, "message", Property::data(message, Attrs::HIDDEN)));
     if let Some(options) = options.as_object()
         && let Some(cause) = options.get_if_present(vm, "cause")?
     {
         error.add(vm, "cause", Property::data(cause, Attrs::HIDDEN));
     }
+    prepare_stack(vm, error, new_target)?;
     Ok(error)
 }
 
@@ -100,7 +102,8 @@ fn capture_stack_trace(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let key = vm.key("stack");
     object.define_or_throw(vm, key, Descriptor::data(Value::UNDEFINED, Attrs::HIDDEN))?;
     if object.shape().find(key).is_some() {
-        object.capture_stack(vm, None, args.get(1).as_object());
+        object.capture_stack(vm, args.get(1).as_object());
+        prepare_stack(vm, object, args.get(1).as_object())?;
     }
     Ok(Value::UNDEFINED)
 }

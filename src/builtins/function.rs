@@ -67,6 +67,9 @@ fn make_thrower(vm: &mut Vm, parent: Option<Object>) -> Object {
 /// Runs the code of `eval` or of a dynamic function in the global scope.
 fn run(vm: &mut Vm, compiled: Result<Rc<FunctionInfo>, Box<SyntaxError>>) -> JsResult<Value> {
     let info = compiled.map_err(|error| vm.refuse_source(&error))?;
+    if let Some(caller) = vm.stack_frames().next() {
+        _ = info.source.maker.set(caller.code.info.source.referrer().clone());
+    }
     let code = Code::new(vm, info, vm.realm);
     let (function, global) = (vm.new_closure(code, Value::UNDEFINED), vm.global());
     vm.call(function, global, &[])

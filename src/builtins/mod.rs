@@ -6,6 +6,7 @@ mod async_iterator;
 pub mod atomics;
 mod bigint;
 mod boolean;
+mod call_site;
 pub mod collection;
 pub mod data_view;
 pub mod date;

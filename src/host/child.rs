@@ -1,10 +1,10 @@
-//! Runs a child process to its end, for `js/child_process.js`.
+//! Child processes, for `js/child_process.js`.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{encoding, library, output, system};
@@ -99,9 +99,8 @@ fn stdio(vm: &mut Vm, choice: Value) -> JsResult<Stdio> {
     }
 }
 
-/// Takes `{file, args, env, cwd, stdio, input, timeout, maxBuffer, killSignal, prototype}`, all checked.
-pub fn spawn(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let options = args.get(0);
+/// Takes `{file, args, env, cwd, stdio}`, all checked.
+fn command(vm: &mut Vm, options: Value) -> JsResult<Command> {
     let file = options.get(vm, "file")?.to_string(vm)?.to_rust(vm);
     let mut command = Command::new(&file);
     command.args(texts(vm, options, "args")?).env_clear();
@@ -112,6 +111,45 @@ pub fn spawn(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let choices = options.get(vm, "stdio")?;
     let mut stream = |index: u32| choices.get(vm, index).and_then(|choice| stdio(vm, choice));
     command.stdin(stream(0)?).stdout(stream(1)?).stderr(stream(2)?);
+    Ok(command)
+}
+
+fn take_pipes(child: &mut Child) -> [Option<OwnedFd>; 3] {
+    [
+        child.stdin.take().map(OwnedFd::from),
+        child.stdout.take().map(OwnedFd::from),
+        child.stderr.take().map(OwnedFd::from),
+    ]
+}
+
+fn or_null(number: Option<i32>) -> Value {
+    number.map_or(Value::NULL, Value::int)
+}
+
+/// Starts a child, and gives its id and then our end of each of its three streams. The script has to `reap` it.
+pub fn start(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let mut command = command(vm, args.get(0))?;
+    output::flush();
+    let mut child = command.spawn().map_err(|error| system::failed(vm, &error, "spawn", &[]))?;
+    let [input, output, errors] = take_pipes(&mut child).map(|end| or_null(end.map(OwnedFd::into_raw_fd)));
+    Ok(vm.new_array(&[child.id().into(), input, output, errors]).into())
+}
+
+/// Gives the exit code and the signal of a child that has ended, and otherwise `undefined`.
+pub fn reap(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let (id, mut status) = (args.get(0).to_int32(vm)?, 0);
+    // SAFETY: the pointer is to one status.
+    if unsafe { libc::waitpid(id, &mut status, libc::WNOHANG) } != id {
+        return Ok(Value::UNDEFINED);
+    }
+    let status = ExitStatus::from_raw(status);
+    Ok(vm.new_array(&[status.code(), status.signal()].map(or_null)).into())
+}
+
+/// Runs a child to its end. The options also have `{input, timeout, maxBuffer, killSignal, prototype}`.
+pub fn run(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let options = args.get(0);
+    let mut command = command(vm, options)?;
     let mut number = |name: &'static str| options.get(vm, name)?.to_integer(vm);
     let (timeout, max_buffer, signal) =
         (number("timeout")?, number("maxBuffer")? as usize, number("killSignal")? as i32);
@@ -123,24 +161,18 @@ pub fn spawn(vm: &mut Vm, args: Args) -> JsResult<Value> {
     output::flush();
     let mut pipes = Pipes { ends: [None, None, None], input: &input, outputs: [Vec::new(), Vec::new()] };
     let outcome = command.spawn().and_then(|mut child| {
-        let ends = [
-            child.stdin.take().map(OwnedFd::from),
-            child.stdout.take().map(OwnedFd::from),
-            child.stderr.take().map(OwnedFd::from),
-        ];
-        pipes.ends = ends.map(|end| end.map(File::from));
+        pipes.ends = take_pipes(&mut child).map(|end| end.map(File::from));
         let problem = attend(vm, &mut child, &mut pipes, &limits)?;
         Ok((child.id(), child.wait()?, problem))
     });
     vm.poll()?;
-    let (id, status, problem) = outcome.map_err(|error| system::failed(vm, &error, "spawnSync", &[&file]))?;
+    let (id, status, problem) = outcome.map_err(|error| system::failed(vm, &error, "spawnSync", &[]))?;
     let prototype = options.get(vm, "prototype")?.as_object();
     let (stdout, stderr) = (
         encoding::new_bytes(vm, &pipes.outputs[0], prototype)?,
         encoding::new_bytes(vm, &pipes.outputs[1], prototype)?,
     );
-    let [status, signal, problem] =
-        [status.code(), status.signal(), problem].map(|number| number.map_or(Value::NULL, Value::int));
+    let [status, signal, problem] = [status.code(), status.signal(), problem].map(or_null);
     let fields = [
         ("pid", id.into()),
         ("status", status),

@@ -34,6 +34,7 @@ static MEMBERS: &[Member] = &[
     method("debug", |vm, args| log(vm, Stream::Out, args.as_slice())),
     method("warn", |vm, args| log(vm, Stream::Err, args.as_slice())),
     method("error", |vm, args| log(vm, Stream::Err, args.as_slice())),
+    method("dirxml", |vm, args| log(vm, Stream::Out, args.as_slice())),
     method("dir", forward),
     method("time", forward),
     method("timeEnd", forward),
@@ -47,6 +48,10 @@ static MEMBERS: &[Member] = &[
     method("groupCollapsed", forward),
     method("groupEnd", forward),
     method("table", forward),
+    // These speak only to a debugger.
+    method("timeStamp", |_, _| Ok(Value::UNDEFINED)),
+    Member::Alias("profile", "timeStamp"),
+    Member::Alias("profileEnd", "timeStamp"),
     Member::getter("get Console", |vm, _| library::load(vm, "internal/console")?.get(vm, "Console")),
     Member::tag("console"),
 ];

@@ -1,4 +1,4 @@
-//! The event loop, with Node's phases: timers, input, immediates. Ticks and then jobs run after each callback.
+//! The event loop, with Node's phases: timers, descriptors, immediates. Ticks and then jobs run after each callback.
 
 use std::time::{Duration, Instant};
 
@@ -26,13 +26,21 @@ impl Default for Origin {
 untraced!(Origin);
 
 traced! {
+    /// What to call while a descriptor is ready.
+    #[derive(Clone, Copy)]
+    struct Watcher {
+        fd: i32,
+        callback: Value,
+        is_for_writing: bool,
+        keeps_alive: bool,
+    }
+
     #[derive(Default)]
     struct Loop {
         origin: Origin,
         /// For each call of `process.nextTick`, a list of the callback and its arguments.
         ticks: Option<List>,
-        /// What to call when standard input can be read.
-        reader: Option<Value>,
+        watchers: Vec<Watcher>,
         is_exiting: bool,
         /// Whether an exception that nothing catches is only reported, as in the REPL.
         survives_errors: bool,
@@ -46,8 +54,13 @@ pub static NATIVES: &[Member] = &[
         Ok(Value::UNDEFINED)
     }),
     Member::method("now", 0, |vm, _| Ok((vm.state::<Loop>().origin.0.elapsed().as_secs_f64() * 1e3).into())),
-    Member::method("watchInput", 1, |vm, args| {
-        vm.state::<Loop>().reader = args.get(0).defined();
+    // (descriptor, callback or nothing, keeps the program alive, is for writing)
+    Member::method("watch", 4, |vm, args| {
+        let (fd, [keeps_alive, is_for_writing]) =
+            (args.get(0).to_int32(vm)?, [2, 3].map(|at| args.get(at).to_boolean()));
+        let watchers = &mut vm.state::<Loop>().watchers;
+        watchers.retain(|watcher| watcher.fd != fd);
+        watchers.extend(args.get(1).defined().map(|callback| Watcher { fd, callback, is_for_writing, keeps_alive }));
         Ok(Value::UNDEFINED)
     }),
 ];
@@ -155,40 +168,57 @@ fn run_phase(vm: &mut Vm, phase: &Phase) -> JsResult<()> {
     Ok(())
 }
 
-/// Waits for the next timer, or for standard input if that is wanted. Returns whether there is input.
-fn wait(vm: &mut Vm, wants_input: bool) -> bool {
-    let mut input = libc::pollfd { fd: libc::STDIN_FILENO, events: libc::POLLIN, revents: 0 };
+/// Waits a short while at most, for the next timer or for any of the descriptors.
+fn wait(vm: &mut Vm, entries: &mut [libc::pollfd]) {
+    let is_watching = !entries.is_empty();
     let mut poll = |time: Duration| {
         let time = libc::timespec { tv_sec: time.as_secs() as i64, tv_nsec: time.subsec_nanos().into() };
-        // SAFETY: the pointers are to one entry and to a time, and the signal mask may be null.
-        unsafe { libc::ppoll(&mut input, wants_input.into(), &time, std::ptr::null()) > 0 }
+        // SAFETY: the pointers are to that many entries and to a time, and the signal mask may be null.
+        unsafe { libc::ppoll(entries.as_mut_ptr(), entries.len() as libc::nfds_t, &time, std::ptr::null()) > 0 }
     };
-    if wants_input && poll(Duration::ZERO) {
-        return true;
+    if is_watching && poll(Duration::ZERO) {
+        return;
     }
     let time = timers::time_to_next(vm).map_or(LONGEST_SLEEP, |time| time.min(LONGEST_SLEEP));
-    !time.is_zero() && {
+    if !time.is_zero() {
         output::flush();
-        poll(time)
+        poll(time);
     }
 }
 
+fn poll_entry(fd: i32, is_for_writing: bool) -> libc::pollfd {
+    libc::pollfd { fd, events: if is_for_writing { libc::POLLOUT } else { libc::POLLIN }, revents: 0 }
+}
+
+fn watched(vm: &mut Vm) -> Vec<libc::pollfd> {
+    vm.state::<Loop>().watchers.iter().map(|watcher| poll_entry(watcher.fd, watcher.is_for_writing)).collect()
+}
+
+/// Calls the watcher of one descriptor that is ready. It may close and reopen others, so they wait for the next poll,
+/// in which they come first.
+fn serve(vm: &mut Vm, entries: &[libc::pollfd]) -> JsResult<()> {
+    let Some(ready) = entries.iter().find(|entry| entry.revents != 0) else { return Ok(()) };
+    let watchers = &mut vm.state::<Loop>().watchers;
+    let Some(index) = watchers.iter().position(|watcher| watcher.fd == ready.fd) else { return Ok(()) };
+    let watcher = watchers.remove(index);
+    watchers.push(watcher);
+    let result = vm.call(watcher.callback, Value::UNDEFINED, &[]);
+    supervise(vm, result)?;
+    drain(vm)
+}
+
 fn is_alive(vm: &mut Vm) -> bool {
-    vm.state::<Loop>().reader.is_some() || timers::are_pending(vm)
+    vm.state::<Loop>().watchers.iter().any(|watcher| watcher.keeps_alive) || timers::are_pending(vm)
 }
 
 /// Goes round once, waiting a short while at most.
 fn turn(vm: &mut Vm, slack: Duration) -> JsResult<()> {
     let phase = Phase::timers(vm, slack);
     run_phase(vm, &phase)?;
-    let reader = vm.state::<Loop>().reader;
-    if is_alive(vm)
-        && wait(vm, reader.is_some())
-        && let Some(reader) = reader
-    {
-        let result = vm.call(reader, Value::UNDEFINED, &[]);
-        supervise(vm, result)?;
-        drain(vm)?;
+    if is_alive(vm) {
+        let mut entries = watched(vm);
+        wait(vm, &mut entries);
+        serve(vm, &entries)?;
     }
     let phase = Phase::immediates(vm);
     run_phase(vm, &phase)?;
@@ -207,7 +237,14 @@ pub fn idle(vm: &mut Vm, wants_input: bool) -> JsResult<bool> {
     let phase = Phase::immediates(vm);
     run_phase(vm, &phase)?;
     drain(vm)?;
-    let has_input = wait(vm, wants_input);
+    // Standard input belongs to the caller.
+    let mut entries = watched(vm);
+    entries.retain(|entry| entry.fd != libc::STDIN_FILENO);
+    let count = entries.len();
+    entries.extend(wants_input.then(|| poll_entry(libc::STDIN_FILENO, false)));
+    wait(vm, &mut entries);
+    serve(vm, &entries[..count])?;
+    let has_input = entries.get(count).is_some_and(|entry| entry.revents != 0);
     vm.poll().map(|()| has_input)
 }
 

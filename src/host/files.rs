@@ -1,18 +1,19 @@
 //! The system calls beneath `js/fs.js`, which has turned each path into a string and each option into a number.
 
 use std::ffi::CString;
-use std::fs::{self, File, FileTimes, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read};
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::{DirBuilderExt, FileExt, FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::Path;
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use super::encoding::{self, Encoding};
 use super::output::{self, Stream, blocking};
 use super::system::{self, check};
 use crate::runtime::{Args, JsResult, Member, Termination, Value, Vm};
+use crate::sort::Order;
 
 /// The least that a read to the end asks for at a time.
 const CHUNK: usize = 1 << 16;
@@ -26,7 +27,7 @@ pub static NATIVES: &[Member] = &[
     }),
     Member::method("close", 1, |vm, args| {
         output::flush();
-        // SAFETY: the host keeps no descriptor of its own open while a script runs.
+        // SAFETY: no Rust value owns a descriptor that a script has been given.
         on_file(vm, args, "close", |file| check(unsafe { libc::close(file.as_raw_fd()) })).map(nothing)
     }),
     Member::method("read", 3, read),
@@ -101,15 +102,34 @@ pub static NATIVES: &[Member] = &[
         on_file(vm, args, "ftruncate", |file| file.set_len(len)).map(nothing)
     }),
     Member::method("fsync", 1, |vm, args| on_file(vm, args, "fsync", File::sync_all).map(nothing)),
-    // (descriptor, seconds of access, seconds of change)
-    Member::method("futimes", 3, |vm, args| {
+    // (path or descriptor, follows links, seconds of access, seconds of change)
+    Member::method("utimes", 4, |vm, args| {
         let mut time = |index| {
-            args.get(index)
-                .to_number(vm)
-                .map(|seconds| UNIX_EPOCH + Duration::from_micros((seconds * 1e6).round() as u64))
+            let micros = (args.get(index).to_number(vm)? * 1e6).round() as i64;
+            Ok(libc::timespec { tv_sec: micros.div_euclid(1_000_000), tv_nsec: micros.rem_euclid(1_000_000) * 1000 })
         };
-        let times = FileTimes::new().set_accessed(time(1)?).set_modified(time(2)?);
-        on_file(vm, args, "futime", |file| file.set_times(times)).map(nothing)
+        let (times, flags) =
+            ([time(2)?, time(3)?], if args.get(1).to_boolean() { 0 } else { libc::AT_SYMLINK_NOFOLLOW });
+        // SAFETY: the path ends in a null byte, and there are two times.
+        let outcome = match args.get(0).is_number() {
+            true => {
+                on_file(vm, args, "futime", |file| check(unsafe { libc::futimens(file.as_raw_fd(), times.as_ptr()) }))
+            }
+            false => on_path(vm, args, "utime", |path| {
+                check(unsafe { libc::utimensat(libc::AT_FDCWD, CString::new(path)?.as_ptr(), times.as_ptr(), flags) })
+            }),
+        };
+        outcome.map(nothing)
+    }),
+    // (path or descriptor, follows links, user, group). -1 leaves either as it is.
+    Member::method("chown", 4, |vm, args| {
+        let (user, group) = (Some(args.get(2).to_uint32(vm)?), Some(args.get(3).to_uint32(vm)?));
+        let outcome = match (args.get(0).is_number(), args.get(1).to_boolean()) {
+            (true, _) => on_file(vm, args, "fchown", |file| std::os::unix::fs::fchown(file, user, group)),
+            (_, true) => on_path(vm, args, "chown", |path| std::os::unix::fs::chown(path, user, group)),
+            _ => on_path(vm, args, "lchown", |path| std::os::unix::fs::lchown(path, user, group)),
+        };
+        outcome.map(nothing)
     }),
 ];
 
@@ -185,7 +205,7 @@ fn statistics(of: &Metadata) -> [f64; 14] {
 fn read_directory(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let entry = |entry: io::Result<fs::DirEntry>| entry.and_then(|entry| Ok((entry.file_name(), entry.file_type()?)));
     let mut entries: Vec<_> = on_path(vm, args, "scandir", |path| fs::read_dir(path)?.map(entry).collect())?;
-    entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    entries.order_by(|a, b| a.0.cmp(&b.0));
     let array = vm.new_array_with_capacity(2 * entries.len());
     for (name, kind) in entries {
         let kinds = [

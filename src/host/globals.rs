@@ -29,6 +29,7 @@ pub static COMMON: &[Member] = &[
     Member::method("clearInterval", 1, timers::clear),
     Member::method("clearImmediate", 1, timers::clear),
     Member::method("queueMicrotask", 1, queue_microtask),
+    provided!("Intl", "internal/intl"),
     provided!("performance", "perf_hooks"),
     provided!("Buffer", "buffer"),
     provided!("TextEncoder", "internal/encoding"),

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Settings, console, crypto, encoding, event_loop, files, modules, process};
+use super::{Settings, console, crypto, encoding, event_loop, files, modules, process, realms};
 use crate::bytecode::compile_function_body;
 use crate::runtime::{Args, Attrs, Code, JsResult, Member, NativeSpec, Object, Property, Value, Vm};
 use crate::syntax::Source;
@@ -33,7 +33,9 @@ static MODULES: &[(&str, Body)] = &[
     script!("buffer"),
     script!("child_process"),
     ("console", Body::Global("console")),
+    script!("constants"),
     script!("crypto"),
+    script!("diagnostics_channel"),
     script!("events"),
     script!("fs"),
     ("fs/promises", Body::Part("fs", "promises")),
@@ -41,6 +43,7 @@ static MODULES: &[(&str, Body)] = &[
     script!("os"),
     script!("path"),
     ("path/posix", Body::Part("path", "posix")),
+    ("path/win32", Body::Part("path", "win32")),
     script!("perf_hooks"),
     script!("process"),
     script!("querystring"),
@@ -57,6 +60,8 @@ static MODULES: &[(&str, Body)] = &[
     script!("util"),
     ("util/types", Body::Part("util", "types")),
     script!("v8"),
+    script!("vm"),
+    script!("worker_threads"),
     script!("internal/clone"),
     script!("internal/console"),
     script!("internal/encoding"),
@@ -65,15 +70,22 @@ static MODULES: &[(&str, Body)] = &[
     script!("internal/events"),
     script!("internal/fs-async"),
     script!("internal/fs-streams"),
+    script!("internal/glob"),
     script!("internal/inspect"),
+    script!("internal/intl"),
     script!("internal/lazy"),
     script!("internal/parse-args"),
+    script!("internal/path-win32"),
+    script!("internal/pipes"),
     script!("internal/readable"),
     script!("internal/search-params"),
+    script!("internal/signals"),
+    script!("internal/spawn"),
     script!("internal/stdin"),
     script!("internal/stream-base"),
     script!("internal/url"),
     script!("internal/url-host"),
+    script!("internal/url-legacy"),
     script!("internal/writable"),
     ("native/console", Body::Native(console::NATIVES)),
     ("native/crypto", Body::Native(crypto::NATIVES)),
@@ -82,6 +94,7 @@ static MODULES: &[(&str, Body)] = &[
     ("native/loop", Body::Native(event_loop::NATIVES)),
     ("native/modules", Body::System(modules::NATIVES)),
     ("native/process", Body::System(process::NATIVES)),
+    ("native/realms", Body::Native(realms::NATIVES)),
 ];
 
 traced! {

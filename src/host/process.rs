@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use super::system::{self, check};
-use super::{Settings, child, event_loop, library, output};
+use super::{Settings, child, event_loop, library, output, signals};
 use crate::runtime::{Args, Attrs, JsResult, Member, Value, Vm};
 
 pub static NATIVES: &[Member] = &[
@@ -44,10 +44,10 @@ pub static NATIVES: &[Member] = &[
     }),
     Member::method("ids", 0, |vm, _| {
         // SAFETY: these calls take no arguments and cannot fail.
-        let [user, group] = unsafe { [libc::getuid(), libc::getgid()] };
-        Ok(vm
-            .new_array(&[std::process::id(), std::os::unix::process::parent_id(), user, group].map(Value::from))
-            .into())
+        let owners = unsafe { [libc::getuid(), libc::getgid(), libc::geteuid(), libc::getegid()] };
+        let [user, group, acting_user, acting_group] = owners;
+        let ids = [std::process::id(), std::os::unix::process::parent_id(), user, group, acting_user, acting_group];
+        Ok(vm.new_array(&ids.map(Value::from)).into())
     }),
     Member::method("umask", 1, |vm, args| {
         let mask = args.get(0).to_uint32(vm)?;
@@ -59,7 +59,22 @@ pub static NATIVES: &[Member] = &[
     Member::method("parallelism", 0, |_, _| Ok(std::thread::available_parallelism().map_or(1, usize::from).into())),
     Member::method("windowSize", 1, window_size),
     Member::method("setRawMode", 1, set_raw_mode),
-    Member::method("spawn", 1, child::spawn),
+    Member::method("run", 1, child::run),
+    Member::method("start", 1, child::start),
+    Member::method("reap", 1, child::reap),
+    // Gives the ends of a pipe that never blocks.
+    Member::method("pipe", 0, |vm, _| {
+        let mut ends = [0; 2];
+        // SAFETY: the pointer is to two descriptors.
+        let made = check(unsafe { libc::pipe2(ends.as_mut_ptr(), libc::O_CLOEXEC | libc::O_NONBLOCK) });
+        made.map_err(|error| system::failed(vm, &error, "pipe", &[]))?;
+        Ok(vm.new_array(&ends.map(Value::from)).into())
+    }),
+    Member::method("forwardSignal", 2, |vm, args| {
+        signals::forward(args.get(0).to_int32(vm)?, args.get(1).as_exact_int());
+        Ok(Value::UNDEFINED)
+    }),
+    Member::method("errors", 0, |vm, _| Ok(system::error_table(vm))),
 ];
 
 fn usage(vm: &mut Vm, _: Args) -> JsResult<Value> {

@@ -24,6 +24,17 @@ static ERRORS: &[(i32, &str, &str)] = error_numbers! {
     EXDEV "cross-device link not permitted"
 };
 
+/// An array that has `[number, name, text]` for each error.
+pub fn error_table(vm: &mut Vm) -> Value {
+    let table = vm.new_array(&[]);
+    for &(number, name, text) in ERRORS {
+        let row = [number.into(), vm.string(name).into(), vm.string(text).into()];
+        let row = vm.new_array(&row);
+        table.push_dense(vm, row.into());
+    }
+    table.into()
+}
+
 fn add_text(vm: &mut Vm, object: Object, name: &'static str, text: &str) {
     let text = vm.string(text);
     object.add(vm, name, Property::data(text, Attrs::ALL));

@@ -2,7 +2,6 @@
 
 use super::library::namespace;
 use crate::runtime::{Args, ArrayBuffer, Attrs, Intrinsic, JsResult, Member, Realm, Value, Vm};
-use crate::syntax::Source;
 
 pub static GLOBALS: &[Member] = &[Member::Lazy("$262", |vm, _| namespace(vm, MEMBERS).into(), Attrs::HIDDEN)];
 
@@ -10,7 +9,7 @@ static MEMBERS: &[Member] = &[
     Member::Intrinsic("global", Intrinsic::Global, Attrs::HIDDEN),
     Member::method("createRealm", 0, create_realm),
     Member::method("detachArrayBuffer", 1, detach_array_buffer),
-    Member::method("evalScript", 1, eval_script),
+    Member::method("evalScript", 1, super::realms::evaluate),
     Member::method("gc", 0, |vm, _| {
         vm.collect(true);
         Ok(Value::UNDEFINED)
@@ -30,9 +29,4 @@ fn create_realm(vm: &mut Vm, _: Args) -> JsResult<Value> {
 fn detach_array_buffer(vm: &mut Vm, args: Args) -> JsResult<Value> {
     ArrayBuffer::of(args.get(0)).ok_or_else(|| args.get(0).is_not(vm, "an ArrayBuffer"))?.detach(vm);
     Ok(Value::NULL)
-}
-
-fn eval_script(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let source = Source::from_units("evalScript", args.get(0).to_string(vm)?.units(vm));
-    vm.run_script(source, true)
 }

@@ -132,7 +132,7 @@ impl Vm {
 
     pub fn new_error(&mut self, kind: ErrorKind, message: JsString) -> Object {
         let error = self.new_instance(kind.prototype(), ErrorData {});
-        error.capture_stack(self, Some(message), None);
+        error.capture_stack(self, None);
         error.add(self, "message", Property::data(message, Attrs::HIDDEN));
         error
     }

@@ -74,7 +74,7 @@ impl Resources {
         if let Some(suppressed) = self.error.get() {
             let both = vm.new_instance(Intrinsic::SuppressedErrorPrototype, ErrorData {});
             let message = vm.static_string("An error was suppressed during disposal");
-            both.capture_stack(vm, Some(message), None);
+            both.capture_stack(vm, None);
             for (name, value) in [("message", message.into()), ("error", error), ("suppressed", suppressed)] {
                 both.add(vm, name, Property::data(value, Attrs::HIDDEN));
             }

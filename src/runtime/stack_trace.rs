@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::{Attrs, Code, Intrinsic, JsString, List, Object, Position, Property, Value, Vm};
+use super::{Attrs, Code, Intrinsic, List, Object, Position, Property, Value, Vm};
 use crate::heap::Gc;
 use crate::traced;
 use crate::unicode::Text;
@@ -23,12 +23,16 @@ impl StackFrame {
     pub fn offset(&self) -> u32 {
         self.code.body().bytecode.positions[self.pc as usize]
     }
+
+    pub fn line_column(&self) -> (u32, u32) {
+        self.code.info.source.line_column(self.offset())
+    }
 }
 
 /// `name (file:line:column)`.
 impl fmt::Display for StackFrame {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let (info, at) = (&self.code.info, self.code.info.source.line_column(self.offset()));
+        let (info, at) = (&self.code.info, self.line_column());
         let place = format_args!("{}:{}:{}", info.source.name, at.0, at.1);
         if info.name.is_empty() { write!(out, "{place}") } else { write!(out, "{} ({place})", info.name) }
     }
@@ -50,25 +54,28 @@ impl Vm {
                 .map(|(code, pc)| StackFrame { code, pc })
         })
     }
-}
 
-impl Object {
-    /// Gives the object a `stack` property, whose text is put together when first read. `message` stands in for a
-    /// property that is yet to be added. The frames from the innermost call of `hidden` inwards are left out.
-    pub fn capture_stack(self, vm: &mut Vm, message: Option<JsString>, hidden: Option<Object>) {
-        let limit = match vm.existing_intrinsic(Intrinsic::Error) {
+    /// The frames that an error shows: at most `Error.stackTraceLimit`, outside the innermost call of `hidden`.
+    pub fn reported_frames(&mut self, hidden: Option<Object>) -> impl Iterator<Item = StackFrame> + use<> {
+        let limit = match self.existing_intrinsic(Intrinsic::Error) {
             Some(constructor) => {
-                constructor.peek(vm, "stackTraceLimit").and_then(Value::as_number).unwrap_or(0.0) as usize
+                constructor.peek(self, "stackTraceLimit").and_then(Value::as_number).unwrap_or(0.0) as usize
             }
             None => DEFAULT_STACK_TRACE_LIMIT,
         };
-        let name = self.peek(vm, "name").unwrap_or_default();
-        let message = message.map(Value::from).or_else(|| self.peek(vm, "message")).unwrap_or_default();
-        let record = List::from_slice(vm, &[name, message]);
         let hidden = hidden.and_then(Object::as_closure).map(|closure| closure.code);
         let skipped =
-            hidden.and_then(|code| vm.stack_frames().position(|frame| frame.code == code)).map_or(0, |last| last + 1);
-        for frame in vm.stack_frames().skip(skipped).take(limit) {
+            hidden.and_then(|code| self.stack_frames().position(|frame| frame.code == code)).map_or(0, |last| last + 1);
+        self.stack_frames().skip(skipped).take(limit)
+    }
+}
+
+impl Object {
+    /// Gives the object a `stack` property. As in V8, its text is put together when first read, with the name and the
+    /// message of that moment. For `hidden`, see [`Vm::reported_frames`].
+    pub fn capture_stack(self, vm: &mut Vm, hidden: Option<Object>) {
+        let record = List::from_slice(vm, &[self.into()]);
+        for frame in vm.reported_frames(hidden) {
             record.push(vm, Value::cell(frame.code));
             record.push(vm, frame.pc);
         }
@@ -82,13 +89,13 @@ impl Object {
 
 fn format_stack(vm: &mut Vm, record: Value) -> Value {
     let Some(record) = List::from_value(record) else { return Value::UNDEFINED };
-    let mut part = |index| record.get(index).and_then(Value::as_string).map(|string| Text::from(string.units(vm)));
-    let (mut text, message) = (part(0).unwrap_or_else(|| "Error".into()), part(1).unwrap_or_default());
+    let mut part = |name| Some(Text::from(record.get(0)?.as_object()?.peek(vm, name)?.as_string()?.units(vm)));
+    let (mut text, message) = (part("name").unwrap_or_else(|| "Error".into()), part("message").unwrap_or_default());
     if !text.is_empty() && !message.is_empty() {
         text.push_str(": ");
     }
     text.push_units(message.units());
-    for pair in record.as_slice(vm)[2..].chunks(2) {
+    for pair in record.as_slice(vm)[1..].chunks(2) {
         if let (Some(code), Some(pc)) = (pair[0].downcast(), pair[1].as_int()) {
             _ = write!(text, "\n    at {}", StackFrame { code, pc: pc as u32 });
         }

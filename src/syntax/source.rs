@@ -15,6 +15,8 @@ pub struct Source {
     pub text: Vec<u8>,
     /// Whether this is part of the standard library.
     pub is_builtin: bool,
+    /// For code that a script made from a string, the source that holds that script.
+    pub maker: OnceCell<Rc<Source>>,
     line_starts: OnceCell<Vec<u32>>,
     outline_size: Cell<usize>,
 }
@@ -38,6 +40,7 @@ impl Source {
             name: name.into(),
             text: text.into(),
             is_builtin: false,
+            maker: OnceCell::new(),
             line_starts: OnceCell::new(),
             outline_size: 0.into(),
         })
@@ -50,6 +53,11 @@ impl Source {
 
     pub(super) fn note_outline(&self, size: usize) {
         self.outline_size.set(size);
+    }
+
+    /// The source to which imports are relative: this one, unless it was made from a string.
+    pub fn referrer(self: &Rc<Source>) -> &Rc<Source> {
+        self.maker.get().unwrap_or(self)
     }
 
     /// The source that a JavaScript string spells, as for `eval`.

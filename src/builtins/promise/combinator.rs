@@ -104,7 +104,7 @@ impl Combination {
         }
         let error = vm.new_instance(Intrinsic::AggregateErrorPrototype, ErrorData {});
         let message = vm.static_string("All promises were rejected");
-        error.capture_stack(vm, Some(message), None);
+        error.capture_stack(vm, None);
         error.add(vm, "message", Property::data(message, Attrs::HIDDEN));
         error.add(vm, "errors", Property::data(results, Attrs::HIDDEN));
         Some(Err(error.into()))

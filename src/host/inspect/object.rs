@@ -4,6 +4,7 @@ use super::layout::Outline;
 use super::special::Contents;
 use super::{Inspector, Style};
 use crate::runtime::{JsResult, List, Object, PropertyKey, TypedArray, Value, Vm, WellKnown};
+use crate::sort::Order;
 
 /// What an object is called.
 pub(super) struct Title {
@@ -62,7 +63,7 @@ impl Inspector<'_> {
         }
         self.ancestors.pop();
         if self.options.sorted {
-            outline.entries[if outline.is_list { first_property } else { 0 }..].sort();
+            outline.entries[if outline.is_list { first_property } else { 0 }..].order();
         }
         if let Some(index) = self.circular.iter().position(|&known| known == object) {
             let reference = self.styled(format!("<ref *{}>", index + 1), Style::Special);

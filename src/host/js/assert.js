@@ -9,17 +9,33 @@ const show = (value) =>
 // The longest values, together, that are shown side by side.
 const SHORT = 12;
 
-// The lines that both values start and end with, around those in which they differ.
+// The most lines, on each side, among which the common ones are looked for.
+const LONGEST_DIFF = 1000;
+
+// Marks each line as common to both, or only one's, by way of a longest common subsequence.
+function markLines(a, b) {
+  const [rows, columns] = [a, b].map((lines) => Math.min(lines.length, LONGEST_DIFF));
+  const common = Array.from({ length: rows + 1 }, () => new Uint16Array(columns + 1));
+  for (let i = rows - 1; i >= 0; i--) {
+    for (let j = columns - 1; j >= 0; j--) {
+      common[i][j] = a[i] === b[j] ? common[i + 1][j + 1] + 1 : Math.max(common[i + 1][j], common[i][j + 1]);
+    }
+  }
+  const lines = [];
+  for (let [i, j] = [0, 0]; i < a.length || j < b.length;) {
+    if (a[i] === b[j]) lines.push(`  ${a[i++]}`) && j++;
+    else if (j === b.length || (i < a.length && !(common[i + 1]?.[j] < common[i]?.[j + 1]))) lines.push(`+ ${a[i++]}`);
+    else lines.push(`- ${b[j++]}`);
+  }
+  return lines;
+}
+
 function difference(actual, expected) {
   const [a, b] = [show(actual).split('\n'), show(expected).split('\n')];
   if (a.length === 1 && b.length === 1 && a[0].length + b[0].length <= SHORT + (typeof actual === 'string' ? 4 : 0)) {
     return `\n${a[0]} !== ${b[0]}\n`;
   }
-  const [head, tail] = [[], []];
-  while (a.length > 0 && a[0] === b[0]) head.push(`  ${[a.shift(), b.shift()][0]}`);
-  while (a.length > 0 && a.at(-1) === b.at(-1)) tail.unshift(`  ${[a.pop(), b.pop()][0]}`);
-  const lines = [...head, ...a.map((line) => `+ ${line}`), ...b.map((line) => `- ${line}`), ...tail];
-  return `+ actual - expected\n\n${lines.join('\n')}\n`;
+  return `+ actual - expected\n\n${markLines(a, b).join('\n')}\n`;
 }
 
 const explanations = {
@@ -86,6 +102,15 @@ function satisfies(error, expected) {
   );
 }
 
+function mismatch(error, expected) {
+  if (isRegExp(expected)) return explanations.match(String(error), expected);
+  if (!(error instanceof Error && expected.prototype instanceof Error)) {
+    return `The error does not match ${show(expected)}. Received:\n\n${show(error)}`;
+  }
+  const classes = `The error is expected to be an instance of "${expected.name}". Received "${error.constructor.name}"`;
+  return error.message ? `${classes}\n\nError message:\n\n${error.message}` : classes;
+}
+
 // An outcome is `{ error }` after a failure, and otherwise `undefined`.
 function expectFailure(operator, noun, outcome, expected, message) {
   if (typeof expected === 'string') [expected, message] = [undefined, expected];
@@ -95,13 +120,7 @@ function expectFailure(operator, noun, outcome, expected, message) {
     raise(operator, undefined, expected, message instanceof Error ? message : text);
   }
   if (!expected || satisfies(outcome.error, expected)) return;
-  raise(
-    operator,
-    outcome.error,
-    expected,
-    message,
-    `The error does not match ${show(expected)}. Received:\n\n${show(outcome.error)}`,
-  );
+  raise(operator, outcome.error, expected, message, mismatch(outcome.error, expected));
 }
 
 function expectSuccess(operator, noun, outcome, expected, message) {

@@ -155,6 +155,15 @@ const methods = Object.assign(Buffer.prototype, {
 });
 methods.toLocaleString = methods.toString;
 
+for (const encoding of ['ascii', 'base64', 'base64url', 'latin1', 'hex', 'ucs2', 'utf8']) {
+  methods[`${encoding}Slice`] = function (start, end) {
+    return native.decode(this, encoding, start, end);
+  };
+  methods[`${encoding}Write`] = function (text, offset, length) {
+    return methods.write.call(this, text, offset, length, encoding);
+  };
+}
+
 function checkOffset(buffer, offset, size) {
   if (buffer[offset] !== undefined && buffer[offset + size - 1] !== undefined) return;
   if (buffer.length >= size) expectInteger('offset', offset, 0, buffer.length - size);
@@ -232,6 +241,7 @@ for (const name of ['UIntLE', 'UIntBE', 'IntLE', 'IntBE']) defineVariable(name, 
 return {
   Buffer,
   kMaxLength: MAX_LENGTH,
+  INSPECT_MAX_BYTES: INSPECTED_BYTES,
   constants: { MAX_LENGTH, MAX_STRING_LENGTH: 2 ** 29 - 24 },
   isUtf8: native.isUtf8,
   isAscii: (bytes) => bytes.every((byte) => byte < 0x80),

@@ -1,9 +1,8 @@
-// Every child runs to its end before the call returns. `exec` and `execFile` only report later.
 'use strict';
 const { Buffer } = require('buffer');
 const { signals } = require('os').constants;
 const process = require('process');
-const { spawn } = require('native/process');
+const { run } = require('native/process');
 
 // The error numbers for which a child is stopped.
 const PROBLEMS = { 105: 'ENOBUFS', 110: 'ETIMEDOUT' };
@@ -17,40 +16,52 @@ function streamsOf({ stdio = 'pipe', input }) {
   });
 }
 
-function spawnSync(command, ...rest) {
-  const [given, options] = withoutArguments(...rest);
-  const { shell, cwd, env = process.env, input = '', encoding = 'buffer', killSignal = 'SIGTERM' } = options;
+// What the host needs in order to start a child.
+function commandOf(name, given, options) {
+  const { shell, cwd, env = process.env } = options;
   const [file, ...args] = shell
-    ? [shell === true ? '/bin/sh' : shell, '-c', [command, ...given].join(' ')]
-    : [command, ...given];
-  const stdio = streamsOf(options);
-  const failure = (code, errno) => {
-    const details = { errno, code, syscall: `spawnSync ${file}`, path: file, spawnargs: args };
-    return Object.assign(new Error(`spawnSync ${file} ${code}`), details);
+    ? [shell === true ? '/bin/sh' : shell, '-c', [name, ...given].join(' ')]
+    : [name, ...given];
+  return {
+    file,
+    args: args.map(String),
+    stdio: streamsOf(options),
+    cwd: cwd?.href ? require('url').fileURLToPath(cwd) : cwd || undefined,
+    env: Object.entries(env)
+      .filter(([, value]) => value !== undefined)
+      .map((pair) => pair.join('=')),
   };
+}
+
+const failureIn =
+  (call, { file, args }) =>
+  (code, errno) => {
+    const details = { errno, code, syscall: `${call} ${file}`, path: file, spawnargs: args };
+    return Object.assign(new Error(`${call} ${file} ${code}`), details);
+  };
+
+function spawn(name, ...rest) {
+  const [args, options] = withoutArguments(...rest);
+  const command = commandOf(name, args, options);
+  return new (require('internal/spawn').ChildProcess)(command, options, failureIn('spawn', command));
+}
+
+function spawnSync(name, ...rest) {
+  const [args, options] = withoutArguments(...rest);
+  const { input = '', encoding = 'buffer', killSignal = 'SIGTERM', timeout, maxBuffer = 1 << 20 } = options;
+  const command = commandOf(name, args, options);
+  const failure = failureIn('spawnSync', command);
   let result;
   try {
-    result = spawn({
-      file,
-      stdio,
-      args: args.map(String),
-      cwd: cwd?.href ? require('url').fileURLToPath(cwd) : cwd || undefined,
-      env: Object.entries(env)
-        .filter(([, value]) => value !== undefined)
-        .map((pair) => pair.join('=')),
-      input: Buffer.from(input),
-      timeout: options.timeout,
-      maxBuffer: options.maxBuffer ?? 1 << 20,
-      killSignal: signals[killSignal] ?? killSignal,
-      prototype: Buffer.prototype,
-    });
+    const limits = { timeout, maxBuffer, killSignal: signals[killSignal] ?? killSignal };
+    result = run({ ...command, ...limits, input: Buffer.from(input), prototype: Buffer.prototype });
   } catch (error) {
     if (!error.errno) throw error;
     return { error: failure(error.code, error.errno), status: null, signal: null, output: null, pid: 0 };
   }
   const { pid, status, problem } = result;
   const [stdout, stderr] = [result.stdout, result.stderr].map((bytes, index) => {
-    if (stdio[index + 1] !== 'pipe') return null;
+    if (command.stdio[index + 1] !== 'pipe') return null;
     return encoding && encoding !== 'buffer' ? bytes.toString(encoding) : bytes;
   });
   const signal = Object.keys(signals).find((name) => signals[name] === result.signal) ?? null;
@@ -58,47 +69,44 @@ function spawnSync(command, ...rest) {
   return { ...error, status, signal, output: [null, stdout, stderr], pid, stdout, stderr };
 }
 
-function failureOf(result, command, args) {
-  if (result.error || result.status === 0) return result.error;
-  return new Error(
-    `Command failed: ${[command, ...args].join(' ')}${result.stderr?.length > 0 ? `\n${result.stderr}` : ''}`,
-  );
-}
-
 function execFileSync(command, ...rest) {
   const [args, options] = withoutArguments(...rest);
-  const { error: problem, ...result } = spawnSync(command, args, options);
+  const { error, ...result } = spawnSync(command, args, options);
   if (!options.stdio && result.stderr) process.stderr.write(result.stderr);
-  const error = failureOf({ ...result, error: problem }, command, args);
-  if (error) throw Object.assign(error, result);
-  return result.stdout;
+  if (!error && result.status === 0) return result.stdout;
+  const complaint = result.stderr?.length > 0 ? `\n${result.stderr}` : '';
+  throw Object.assign(error ?? new Error(`Command failed: ${[command, ...args].join(' ')}${complaint}`), result);
 }
 
 function execFile(command, ...rest) {
   const callback = typeof rest.at(-1) === 'function' ? rest.pop() : () => {};
   const [args, options] = withoutArguments(...rest);
-  const result = spawnSync(command, args, { encoding: 'utf8', ...options });
-  const error = failureOf(result, command, args) ?? null;
-  if (error)
-    Object.assign(error, {
-      code: error.code ?? result.status,
-      signal: result.signal,
-      cmd: [command, ...args].join(' '),
-    });
-  setImmediate(callback, error, result.stdout ?? '', result.stderr ?? '');
+  const [child, cmd] = [spawn(command, args, { ...options, stdio: 'pipe' }), [command, ...args].join(' ')];
+  require('internal/spawn').gather(child, options, (problem, code, signal, stdout, stderr) => {
+    const failed = () =>
+      Object.assign(new Error(`Command failed: ${cmd}\n${stderr}`), { code, killed: child.killed, signal });
+    callback(problem || code !== 0 ? Object.assign(problem ?? failed(), { cmd }) : null, stdout, stderr);
+  });
+  return child;
 }
 
 const inShell = (options) => ({ ...options, shell: options?.shell || true });
 const execSync = (command, options) => execFileSync(command, inShell(options));
-const exec = (command, options, callback = options) => execFile(command, inShell(options), callback);
+const exec = (command, ...rest) => execFile(command, inShell(rest[0]), rest.at(-1));
 
-for (const run of [exec, execFile]) {
-  run[Symbol.for('nodejs.util.promisify.custom')] = (...values) =>
-    new Promise((resolve, reject) => {
-      run(...values, (error, stdout, stderr) =>
-        error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }),
-      );
-    });
+for (const start of [exec, execFile]) {
+  start[Symbol.for('nodejs.util.promisify.custom')] = (...values) => {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    const child = start(...values, (error, stdout, stderr) =>
+      error ? reject(Object.assign(error, { stdout, stderr })) : resolve({ stdout, stderr }),
+    );
+    return Object.assign(promise, { child });
+  };
 }
 
-return { spawnSync, execSync, execFileSync, exec, execFile };
+const fork = require('internal/errors').unsupported('child_process.fork');
+
+return require('internal/lazy')(
+  { spawn, spawnSync, execSync, execFileSync, exec, execFile, fork },
+  { ChildProcess: () => require('internal/spawn').ChildProcess },
+);

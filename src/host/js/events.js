@@ -6,6 +6,7 @@ function EventEmitter() {
   if (!Object.hasOwn(this, '_events')) this._events = { __proto__: null };
 }
 
+const errorMonitor = Symbol('events.errorMonitor');
 const NONE = [];
 const unwrap = (listener) => listener.listener ?? listener;
 
@@ -82,7 +83,10 @@ const methods = Object.assign(EventEmitter.prototype, {
   emit(name, ...values) {
     const listeners = listenersOf(this, name);
     const count = listeners.length;
-    if (count === 0 && name === 'error') throw unhandled(values[0]);
+    if (name === 'error') {
+      if (this._events?.[errorMonitor]) this.emit(errorMonitor, ...values);
+      if (count === 0) throw unhandled(values[0]);
+    }
     for (let index = 0; index < count; index++) listeners[index].apply(this, values);
     return count > 0;
   },
@@ -197,7 +201,16 @@ function on(source, name, { signal, close = [], highWaterMark = Infinity, firstO
   };
 }
 
+function addAbortListener(signal, listener) {
+  if (signal.aborted) Promise.resolve().then(() => listener());
+  else signal.addEventListener('abort', listener, { once: true });
+  return { [Symbol.dispose]: () => signal.removeEventListener('abort', listener) };
+}
+
 return Object.assign(EventEmitter, {
+  errorMonitor,
+  addAbortListener,
+  getMaxListeners: (emitter) => emitter.getMaxListeners?.() ?? EventEmitter.defaultMaxListeners,
   EventEmitter,
   once,
   on,

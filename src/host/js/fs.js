@@ -100,19 +100,19 @@ class Stats extends Entry {
   }
 
   [kindOf]() {
-    return this.mode & constants.S_IFMT;
+    return Number(this.mode) & constants.S_IFMT;
   }
   get atime() {
-    return new Date(Math.round(this.atimeMs));
+    return new Date(Math.round(Number(this.atimeMs)));
   }
   get mtime() {
-    return new Date(Math.round(this.mtimeMs));
+    return new Date(Math.round(Number(this.mtimeMs)));
   }
   get ctime() {
-    return new Date(Math.round(this.ctimeMs));
+    return new Date(Math.round(Number(this.ctimeMs)));
   }
   get birthtime() {
-    return new Date(Math.round(this.birthtimeMs));
+    return new Date(Math.round(Number(this.birthtimeMs)));
   }
 }
 
@@ -131,9 +131,14 @@ class Dirent extends Entry {
   }
 }
 
-function stat(file, followsLinks, mayBeMissing) {
+function stat(file, followsLinks, mayBeMissing, usesBigInts) {
   const values = native.stat(file, followsLinks, mayBeMissing);
-  return values && new Stats(values);
+  const stats = values && new Stats(values);
+  for (const [name, value] of stats && usesBigInts ? Object.entries(stats) : []) {
+    stats[name] = BigInt(Math.floor(value));
+    if (name.endsWith('Ms')) stats[name.replace('Ms', 'Ns')] = BigInt(Math.round(value * 1e3)) * 1000n;
+  }
+  return stats;
 }
 
 // Opens the file for the while, unless it is a descriptor.
@@ -211,9 +216,9 @@ const fs = {
   closeSync: native.close,
   fsyncSync: native.fsync,
   fdatasyncSync: native.fsync,
-  statSync: (path, options) => stat(toPath(path), true, options?.throwIfNoEntry === false),
-  lstatSync: (path, options) => stat(toPath(path), false, options?.throwIfNoEntry === false),
-  fstatSync: (fd) => stat(fd),
+  statSync: (path, options) => stat(toPath(path), true, options?.throwIfNoEntry === false, options?.bigint),
+  lstatSync: (path, options) => stat(toPath(path), false, options?.throwIfNoEntry === false, options?.bigint),
+  fstatSync: (fd, options) => stat(fd, true, false, options?.bigint),
   accessSync(path, mode = constants.F_OK) {
     native.access(toPath(path), mode, true);
   },
@@ -232,9 +237,17 @@ const fs = {
   fchmodSync: (fd, mode) => native.chmod(fd, toMode(mode)),
   ftruncateSync: native.ftruncate,
   truncateSync: (path, length) => using(toPath(path), 'r+', undefined, (fd) => native.ftruncate(fd, length)),
-  futimesSync: (fd, accessed, changed) => native.futimes(fd, toSeconds(accessed), toSeconds(changed)),
-  utimesSync: (path, ...times) =>
-    using(toPath(path), constants.O_NONBLOCK, undefined, (fd) => fs.futimesSync(fd, ...times)),
+  futimesSync: (fd, ...times) => native.utimes(fd, true, ...times.map(toSeconds)),
+  utimesSync: (path, ...times) => native.utimes(toPath(path), true, ...times.map(toSeconds)),
+  lutimesSync: (path, ...times) => native.utimes(toPath(path), false, ...times.map(toSeconds)),
+  fchownSync: (fd, user, group) => native.chown(fd, true, user, group),
+  chownSync: (path, user, group) => native.chown(toPath(path), true, user, group),
+  lchownSync: (path, user, group) => native.chown(toPath(path), false, user, group),
+  globSync: (patterns, options) => require('internal/glob').glob(patterns, options),
+  opendirSync: (path, options) =>
+    new (require('internal/fs-async').Dir)(toPath(path), fs.readdirSync(path, { ...options, withFileTypes: true })),
+  writevSync: (fd, views, position) =>
+    native.write(fd, buffers().concat(views.map((view) => toBytes(view))), toPosition(position)),
 
   existsSync(path) {
     try {
@@ -276,8 +289,7 @@ const fs = {
   mkdirSync(path, options) {
     const { recursive, mode = 0o777 } = typeof options === 'object' ? (options ?? {}) : { mode: options };
     if (!recursive) return native.mkdir(toPath(path), toMode(mode));
-    const first = makeDirectories(toPath(path), toMode(mode));
-    return first && paths().resolve(first);
+    return makeDirectories(toPath(path), toMode(mode));
   },
 
   rmSync(path, { recursive, force } = {}) {
@@ -294,8 +306,8 @@ const fs = {
     copy(toPath(from), toPath(to), options);
   },
 
-  createReadStream: (path, options) => new fs.ReadStream(path, toOptions(options)),
-  createWriteStream: (path, options) => new fs.WriteStream(path, toOptions(options)),
+  createReadStream: (path, options) => new fs.ReadStream(path, options),
+  createWriteStream: (path, options) => new fs.WriteStream(path, options),
 };
 
 // A script that replaces one of the calls changes no other.
@@ -305,9 +317,21 @@ for (const name of Object.keys(originals)) {
   if (name.endsWith('Sync'))
     fs[name.slice(0, -'Sync'.length)] = (...values) => require('internal/fs-async').call(originals, name, values);
 }
+for (const name of ['watch', 'watchFile', 'unwatchFile']) {
+  fs[name] = () => errors().unsupported(`fs.${name}`)();
+}
 fs.realpath.native = fs.realpath;
 fs.realpathSync.native = fs.realpathSync;
 fs.exists[Symbol.for('nodejs.util.promisify.custom')] = async (path) => fs.existsSync(path);
+for (const [name, count] of [
+  ['read', 'bytesRead'],
+  ['write', 'bytesWritten'],
+]) {
+  fs[name][Symbol.for('nodejs.util.promisify.custom')] = (...values) =>
+    new Promise((resolve, reject) => {
+      fs[name](...values, (error, done, buffer) => (error ? reject(error) : resolve({ [count]: done, buffer })));
+    });
+}
 
 return require('internal/lazy')(fs, {
   promises: () => require('internal/fs-async').promises(originals),

@@ -26,13 +26,16 @@ function userInfo() {
     .split('\n')
     .map((line) => line.split(':'));
   const [username, , , , , homedir, shell] = users.find((fields) => fields[2] === `${uid}`) ?? [env().USER];
-  return { uid, gid, username, homedir, shell };
+  return { __proto__: null, uid, gid, username, homedir, shell };
 }
 
 return {
   EOL: '\n',
   devNull: '/dev/null',
-  constants: { signals: Object.fromEntries(SIGNALS.split(' ').map((name, index) => [`SIG${name}`, index + 1])) },
+  constants: {
+    signals: Object.fromEntries(SIGNALS.split(' ').map((name, index) => [`SIG${name}`, index + 1])),
+    errno: Object.fromEntries(native.errors().map(([number, name]) => [name, number])),
+  },
   platform: () => 'linux',
   arch: () => 'x64',
   endianness: () => 'LE',

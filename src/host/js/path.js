@@ -81,6 +81,7 @@ const path = {
   sep: '/',
   delimiter: ':',
   toNamespacedPath: (text) => text,
+  matchesGlob: (text, pattern) => require('internal/glob').matchesGlob(text, pattern),
   isAbsolute,
   normalize,
   join,
@@ -92,4 +93,4 @@ const path = {
   parse,
   format,
 };
-return Object.assign(path, { posix: path });
+return require('internal/lazy')(Object.assign(path, { posix: path }), { win32: () => require('internal/path-win32') });

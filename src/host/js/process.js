@@ -9,6 +9,13 @@ const NODE = '26.0.0';
 const process = Object.create(Object.create(EventEmitter.prototype, { constructor: { value: function process() {} } }));
 EventEmitter.call(process);
 
+// A signal has its usual effect only while nothing listens for it.
+function relay(name, isWanted) {
+  if (typeof name === 'string' && name.startsWith('SIG')) require('internal/signals').relay(process, name, isWanted);
+}
+process.on('removeListener', (name) => relay(name, process.listenerCount(name) > 0));
+process.on('newListener', (name) => relay(name, true));
+
 require('internal/lazy')(process, {
   argv: () => [process.execPath, ...native.arguments()],
   argv0: () => process.execPath,
@@ -16,6 +23,8 @@ require('internal/lazy')(process, {
   env: () => new Proxy(native.environment(), { set: (env, name, value) => Reflect.set(env, name, `${value}`) }),
   pid: () => native.ids()[0],
   ppid: () => native.ids()[1],
+  mainModule: () => require('native/modules').main(),
+  allowedNodeEnvironmentFlags: () => new Set(),
   stdin: () => require('internal/stdin'),
   stdout: () => new (require('tty').WriteStream)(1),
   stderr: () => new (require('tty').WriteStream)(2),
@@ -33,6 +42,17 @@ function memoryUsage() {
 }
 memoryUsage.rss = () => native.usage().peak;
 
+let exitCode;
+Object.defineProperty(process, 'exitCode', {
+  get: () => exitCode,
+  set(code) {
+    const number = typeof code === 'string' && code !== '' && !Number.isNaN(+code) ? +code : (code ?? undefined);
+    if (number !== undefined && !Number.isInteger(number)) require('internal/errors').expectInteger('code', number);
+    exitCode = number;
+  },
+  enumerable: true,
+});
+
 return Object.assign(process, {
   title: 'grivet',
   version: `v${NODE}`,
@@ -42,7 +62,7 @@ return Object.assign(process, {
   arch: 'x64',
   execArgv: [],
   features: {},
-  exitCode: undefined,
+  config: { variables: {} },
   [Symbol.toStringTag]: 'process',
   cwd: native.cwd,
   chdir: native.chdir,
@@ -52,6 +72,10 @@ return Object.assign(process, {
   uptime: () => now() / 1000,
   getuid: () => native.ids()[2],
   getgid: () => native.ids()[3],
+  geteuid: () => native.ids()[4],
+  getegid: () => native.ids()[5],
+  openStdin: () => process.stdin.resume(),
+  abort: () => process.kill(process.pid, 'SIGABRT'),
 
   exit(code) {
     if (code !== undefined) process.exitCode = code;
@@ -74,8 +98,18 @@ return Object.assign(process, {
     return { user: user - before.user, system: system - before.system };
   },
 
+  resourceUsage() {
+    const { user, system, peak } = native.usage();
+    return { userCPUTime: user, systemCPUTime: system, maxRSS: peak / 1024 };
+  },
+
   getBuiltinModule(name) {
     return require('module').isBuiltin(name) ? require(name.replace(/^node:/, '')) : undefined;
+  },
+
+  loadEnvFile(path = '.env') {
+    const settings = require('util').parseEnv(require('fs').readFileSync(path, 'utf8'));
+    Object.entries(settings).forEach(([name, value]) => (process.env[name] ??= value));
   },
 
   emitWarning(message, type, code) {

@@ -1,5 +1,5 @@
 'use strict';
-const { Stream, extend, finished } = require('internal/stream-base');
+const { Stream, extend, highWaterMarkOf, finished } = require('internal/stream-base');
 const { Readable } = require('internal/readable');
 const { Writable, initializeWritable, writing } = require('internal/writable');
 
@@ -131,5 +131,10 @@ return Object.assign(Stream, {
   PassThrough,
   pipeline,
   finished,
+  isReadable: (stream) => Boolean(stream?.readable),
+  isWritable: (stream) => Boolean(stream?.writable),
+  isErrored: (stream) => Boolean(stream?.errored),
+  isDestroyed: (stream) => Boolean(stream?.destroyed),
+  getDefaultHighWaterMark: (objectMode) => highWaterMarkOf({}, objectMode),
   promises,
 });

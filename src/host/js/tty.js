@@ -33,6 +33,10 @@ const terminalMethods = {
 
 class WriteStream extends EventEmitter {
   writable = true;
+  writableLength = 0;
+  writableEnded = false;
+  writableNeedDrain = false;
+  destroyed = false;
 
   constructor(fd) {
     super();
@@ -50,9 +54,17 @@ class WriteStream extends EventEmitter {
     return this;
   }
 
+  destroy() {
+    return this;
+  }
+
   // The host gathers writes by itself.
   cork() {}
   uncork() {}
 }
 
-return { isatty, WriteStream };
+function ReadStream(fd) {
+  return fd === 0 ? require('internal/stdin') : require('internal/pipes').reader(fd);
+}
+
+return { isatty, ReadStream, WriteStream };

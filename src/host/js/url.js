@@ -19,4 +19,22 @@ function pathToFileURL(path) {
   return new URL(`file://${escaped}${path.endsWith('/') && absolute !== '/' ? '/' : ''}`);
 }
 
-return { URL, URLSearchParams, fileURLToPath, pathToFileURL, format: (url) => new URL(url).href };
+const legacy =
+  (name) =>
+  (...values) =>
+    require('internal/url-legacy')[name](...values);
+const domainToASCII = (domain) => URL.parse(`http://${domain}`)?.hostname ?? '';
+
+return require('internal/lazy')(
+  {
+    URL,
+    URLSearchParams,
+    fileURLToPath,
+    pathToFileURL,
+    domainToASCII,
+    parse: legacy('parse'),
+    format: legacy('format'),
+    resolve: legacy('resolve'),
+  },
+  { Url: () => require('internal/url-legacy').Url },
+);

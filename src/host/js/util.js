@@ -40,6 +40,7 @@ const types = {
   isMapIterator: isTagged('Map Iterator'),
   isSetIterator: isTagged('Set Iterator'),
   isModuleNamespaceObject: isTagged('Module'),
+  isExternal: () => false,
   isBoxedPrimitive: isWrapperOf(Number, String, Boolean, BigInt, Symbol),
 };
 for (const name of ['Date', 'RegExp', 'Map', 'Set', 'WeakMap', 'WeakSet', 'Promise', 'Proxy', 'DataView']) {
@@ -55,11 +56,12 @@ for (const name of 'Int8 Uint8 Uint8Clamped Int16 Uint16 Int32 Uint32 Float16 Fl
 function promisify(original) {
   if (errors().expectType('original', 'function', original)[promisify.custom]) return original[promisify.custom];
   if (original === setTimeout || original === setImmediate) return require('timers').promises[original.name];
-  return function (...values) {
+  function promised(...values) {
     return new Promise((resolve, reject) => {
       original.call(this, ...values, (error, result) => (error ? reject(error) : resolve(result)));
     });
-  };
+  }
+  return Object.defineProperty(promised, 'name', { value: original.name });
 }
 promisify.custom = Symbol.for('nodejs.util.promisify.custom');
 
@@ -108,6 +110,23 @@ function styleText(styles, text, { validateStream = true, stream } = {}) {
   return validateStream && !native.hasColors(stream?.fd) ? text : names.reduceRight(paint, text);
 }
 
+function parseEnv(text) {
+  const setting = /^[ \t]*(?:export +)?([^\s#=]+)[ \t]*=[ \t]*(?:(["'`])([^]*?)\2|([^#\n]*))/gm;
+  const settings = Array.from(text.replaceAll('\r', '').matchAll(setting), ([, name, quote, quoted, bare]) => [
+    name,
+    quote === '"' ? quoted.replaceAll('\\n', '\n') : (quoted ?? bare.trim()),
+  ]);
+  return { __proto__: null, ...Object.fromEntries(settings) };
+}
+
+const getSystemErrorMap = () =>
+  new Map(
+    require('native/process')
+      .errors()
+      .map(([number, ...texts]) => [-number, texts]),
+  );
+const systemError = (part) => (number) => getSystemErrorMap().get(number)?.[part] ?? `Unknown system error ${number}`;
+
 const format = (...values) => native.format(undefined, ...values);
 
 return {
@@ -119,6 +138,12 @@ return {
   inherits,
   deprecate,
   debuglog,
+  debug: debuglog,
+  parseEnv,
+  getSystemErrorMap,
+  getSystemErrorName: systemError(0),
+  getSystemErrorMessage: systemError(1),
+  _extend: Object.assign,
   styleText,
   formatWithOptions: native.format,
   isArray: Array.isArray,

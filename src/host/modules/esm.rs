@@ -7,6 +7,7 @@ use crate::runtime::{
     Args, ErrorKind, FastMap, JsResult, Module, ModuleLoader, ModuleRequest, ModuleStatus, NativeSpec, Object, Value,
     Vm,
 };
+use crate::sort::Order;
 use crate::syntax::Source;
 use crate::unicode::Text;
 use crate::{throw, traced};
@@ -122,7 +123,7 @@ fn facade(vm: &mut Vm, name: &str, mut names: Vec<String>, exports: Value) -> Mo
         Ok(())
     }
     names.push("default".into());
-    names.sort();
+    names.order();
     names.dedup();
     let list = system::strings(vm, &names);
     let data = library::record(vm, &[("names", list), ("exports", exports)]);

@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use super::editor::is_word;
 use crate::runtime::{Object, Value, Vm};
+use crate::sort::Order;
 use crate::unicode::Text;
 
 fn chain(object: Option<Object>) -> impl Iterator<Item = Object> {
@@ -25,7 +26,7 @@ pub fn candidates(vm: &mut Vm, text: &str) -> (usize, Vec<String>) {
     let keys = holders.into_iter().flat_map(|holder| holder.ordinary_own_keys(vm).keys());
     let names = keys.filter(|key| key.as_atom().is_some()).map(|key| key.to_string());
     let mut names: Vec<String> = names.filter(|name| name.starts_with(prefix) && name.chars().all(is_word)).collect();
-    names.sort_unstable();
+    names.order();
     names.dedup();
     (prefix.len(), names)
 }

@@ -34,7 +34,10 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
         Op::Publish { module, slot } => Module::known(frame.get(module)).publish(vm, slot),
         Op::ImportMeta { dst, module } => frame.set(dst, Module::known(frame.get(module)).meta(vm)?),
         Op::Import { dst, specifier, options } => {
-            frame.set(dst, vm.import(&frame.code().info.source.name, frame.get(specifier), frame.get(options))?);
+            frame.set(
+                dst,
+                vm.import(&frame.code().info.source.referrer().name, frame.get(specifier), frame.get(options))?,
+            );
         }
         _ => unreachable!("the dispatch loop executes {}", op.name()),
     }

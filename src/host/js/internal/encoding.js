@@ -23,7 +23,7 @@ class TextEncoder {
 // prettier-ignore
 const labels = {
   __proto__: null,
-  'utf-8': 'utf-8', utf8: 'utf-8', 'utf-16le': 'utf-16le', 'utf-16': 'utf-16le',
+  'utf-8': 'utf-8', utf8: 'utf-8', 'utf-16le': 'utf-16le', 'utf-16': 'utf-16le', 'utf-16be': 'utf-16be',
   latin1: 'windows-1252', ascii: 'windows-1252', 'us-ascii': 'windows-1252', 'iso-8859-1': 'windows-1252',
   'windows-1252': 'windows-1252',
 };
@@ -36,18 +36,32 @@ class TextDecoder {
   #isAtStart = true;
   // The bytes that have been given but not yet accounted for by text.
   #unread = [];
+  // In big-endian text, the first byte of a pair that a chunk cut short.
+  #odd = [];
 
   constructor(label = 'utf-8', { fatal = false, ignoreBOM = false } = {}) {
     const encoding = labels[`${label}`.trim().toLowerCase()];
     if (!encoding)
       throw errors().coded(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
     Object.assign(this, { encoding, fatal, ignoreBOM });
-    this.#decoder = new (require('string_decoder').StringDecoder)(encoding === 'windows-1252' ? 'latin1' : encoding);
+    const inner = { 'windows-1252': 'latin1', 'utf-16be': 'utf-16le' }[encoding] ?? encoding;
+    this.#decoder = new (require('string_decoder').StringDecoder)(inner);
+  }
+
+  #toLittleEndian(given, isLast) {
+    const { Buffer } = require('buffer');
+    const bytes = Buffer.concat([Buffer.from(this.#odd), given]);
+    const pairs = bytes.subarray(0, bytes.length & ~1).swap16();
+    this.#odd = isLast ? [] : bytes.subarray(pairs.length);
+    return isLast ? bytes : pairs;
   }
 
   // Bad bytes decode to U+FFFD, so text that does not encode back to its bytes has had some.
   #check(text, bytes, isLast) {
-    const [given, expected] = [new Uint8Array(this.#unread.length + bytes.length), native.encode(text, this.encoding)];
+    const [given, expected] = [
+      new Uint8Array(this.#unread.length + bytes.length),
+      native.encode(text, this.#decoder.encoding),
+    ];
     given.set(this.#unread);
     given.set(bytes, this.#unread.length);
     this.#unread = isLast ? [] : given.slice(expected.length);
@@ -60,9 +74,10 @@ class TextDecoder {
   decode(input = new Uint8Array(), { stream = false } = {}) {
     if (input?.byteLength === undefined)
       errors().wrongType('input', 'an instance of ArrayBuffer or ArrayBufferView', input);
-    const bytes = ArrayBuffer.isView(input)
+    const given = ArrayBuffer.isView(input)
       ? new Uint8Array(input.buffer, input.byteOffset, input.byteLength)
       : new Uint8Array(input);
+    const bytes = this.encoding === 'utf-16be' ? this.#toLittleEndian(given, !stream) : given;
     const text = stream ? this.#decoder.write(bytes) : this.#decoder.end(bytes);
     if (this.encoding === 'windows-1252')
       return text.replace(/[\x80-\x9f]/g, (unit) => WINDOWS_1252[unit.charCodeAt(0) - 0x80]);

@@ -24,6 +24,12 @@ function wrongValue(name, value) {
   throw coded(TypeError, 'ERR_INVALID_ARG_VALUE', `The argument '${name}' is invalid. Received ${inspect(value)}`);
 }
 
+// Stands for a function that is out of reach here. Packages import many that they never call.
+const unsupported = (name) =>
+  function () {
+    throw coded(Error, 'ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `${name} is not supported by Grivet`);
+  };
+
 // prettier-ignore
 const legacyCodes = {
   __proto__: null,
@@ -57,4 +63,4 @@ function aborted(signal) {
   return Object.assign(error, { code: 'ABORT_ERR', name: 'AbortError' });
 }
 
-return { coded, wrongType, wrongValue, expectType, expectInteger, outOfRange, aborted, DOMException };
+return { coded, wrongType, wrongValue, expectType, expectInteger, outOfRange, aborted, unsupported, DOMException };

@@ -1,6 +1,6 @@
 // The callback and promise forms of `fs`. Each does its work at once, and reports in a later turn of the loop.
 'use strict';
-const { expectType } = require('internal/errors');
+const { expectType, unsupported } = require('internal/errors');
 
 const later = setImmediate;
 
@@ -11,7 +11,7 @@ function call(fs, name, values) {
   try {
     const result = fs[name](...values);
     if (name === 'existsSync') later(callback, result);
-    else if (name === 'readSync' || name === 'writeSync') later(callback, null, result, values[1]);
+    else if (/^(read|writev?)Sync/.test(name)) later(callback, null, result, values[1]);
     else later(callback, null, ...(result === undefined ? [] : [result]));
   } catch (error) {
     // A wrong argument is thrown, as in Node.
@@ -30,6 +30,33 @@ const promised =
         later(reject, error);
       }
     });
+
+// A directory whose entries have all been read already.
+class Dir {
+  #entries;
+
+  constructor(path, entries) {
+    this.path = path;
+    this.#entries = entries.values();
+  }
+
+  readSync() {
+    return this.#entries.next().value ?? null;
+  }
+  closeSync() {
+    this.#entries = [].values();
+  }
+  read(callback) {
+    return callback ? call(this, 'readSync', [callback]) : promised(() => this.readSync())();
+  }
+  close(callback) {
+    return callback ? call(this, 'closeSync', [callback]) : promised(() => this.closeSync())();
+  }
+
+  async *[Symbol.asyncIterator]() {
+    yield* this.#entries;
+  }
+}
 
 function fileHandleClass(fs) {
   class FileHandle {
@@ -76,6 +103,7 @@ function fileHandleClass(fs) {
     'appendFile',
     'stat',
     'chmod',
+    'chown',
     'truncate',
     'utimes',
     'sync',
@@ -89,16 +117,32 @@ function fileHandleClass(fs) {
   return FileHandle;
 }
 
+// The promise forms also take their data as an iterable or a stream.
+const withChunks = (write) => async (file, data, options) => {
+  const isSeries =
+    typeof data === 'object' && !ArrayBuffer.isView(data) && (data?.[Symbol.asyncIterator] ?? data?.[Symbol.iterator]);
+  if (!isSeries) return write(file, data, options);
+  const { Buffer } = require('buffer');
+  const encoding = typeof options === 'string' ? options : options?.encoding;
+  return write(file, Buffer.concat(await Array.fromAsync(data, (chunk) => Buffer.from(chunk, encoding))), options);
+};
+
 function promises(fs) {
   const FileHandle = fileHandleClass(fs);
   const names = Object.keys(fs).filter(
-    (name) => name.endsWith('Sync') && !/^(f|(exists|close|read|write)Sync)/.test(name),
+    (name) => name.endsWith('Sync') && !/^(f|(exists|close|read|writev?)Sync)/.test(name),
   );
   return {
     ...Object.fromEntries(names.map((name) => [name.slice(0, -'Sync'.length), promised(fs[name])])),
     open: promised((...values) => new FileHandle(fs.openSync(...values))),
+    writeFile: withChunks(promised(fs.writeFileSync)),
+    appendFile: withChunks(promised(fs.appendFileSync)),
+    watch: unsupported('fs.watch'),
+    async *glob(patterns, options) {
+      yield* fs.globSync(patterns, options);
+    },
     constants: fs.constants,
   };
 }
 
-return { call, promises };
+return { Dir, call, promises };

@@ -2,9 +2,11 @@
 const { Buffer } = require('buffer');
 const { openSync, readSync, writeSync, closeSync } = require('fs');
 const { Readable } = require('internal/readable');
+const { extend } = require('internal/stream-base');
 const { Writable } = require('internal/writable');
 
 const later = setImmediate;
+const toOptions = (options) => (typeof options === 'string' ? { encoding: options } : (options ?? {}));
 const STANDARD = { __proto__: null, '/dev/stdin': 0, '/dev/stdout': 1, '/dev/stderr': 2 };
 
 // Opens the stream's file, and arranges for it to be closed.
@@ -31,20 +33,21 @@ function open(stream, path, { fd, flags, mode, autoClose = true }) {
   }
 }
 
-class ReadStream extends Readable {
-  bytesRead = 0;
+function ReadStream(path, given) {
+  const options = toOptions(given);
+  if (!(this instanceof ReadStream)) return new ReadStream(path, options);
+  Readable.call(this, options);
+  this.bytesRead = 0;
+  this.range = { start: options.start, length: (options.end ?? Infinity) + 1 - (options.start ?? 0) };
+  open(this, path, { flags: 'r', ...options });
+}
 
-  constructor(path, options = {}) {
-    super(options);
-    this.range = { start: options.start, length: (options.end ?? Infinity) + 1 - (options.start ?? 0) };
-    open(this, path, { flags: 'r', ...options });
-  }
-
+extend(ReadStream, Readable, {
   _read(size) {
-    later(() => this.destroyed || this.#fetch(size));
-  }
+    later(() => this.destroyed || this._fetch(size));
+  },
 
-  #fetch(size) {
+  _fetch(size) {
     const { start, length } = this.range;
     const chunk = Buffer.alloc(Math.min(size, length - this.bytesRead));
     let count;
@@ -56,18 +59,19 @@ class ReadStream extends Readable {
     }
     this.bytesRead += count;
     this.push(count === 0 ? null : chunk.subarray(0, count));
-  }
+  },
+});
+
+function WriteStream(path, given) {
+  const options = toOptions(given);
+  if (!(this instanceof WriteStream)) return new WriteStream(path, options);
+  Writable.call(this, { ...options, defaultEncoding: options.encoding });
+  this.bytesWritten = 0;
+  this.start = options.start;
+  open(this, path, { flags: 'w', ...options });
 }
 
-class WriteStream extends Writable {
-  bytesWritten = 0;
-
-  constructor(path, options = {}) {
-    super({ ...options, defaultEncoding: options.encoding });
-    this.start = options.start;
-    open(this, path, { flags: 'w', ...options });
-  }
-
+extend(WriteStream, Writable, {
   _write(chunk, _, done) {
     try {
       this.bytesWritten += writeSync(
@@ -82,11 +86,11 @@ class WriteStream extends Writable {
       return;
     }
     done();
-  }
+  },
 
   _final(done) {
     later(done);
-  }
-}
+  },
+});
 
 return { ReadStream, WriteStream };

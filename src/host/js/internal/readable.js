@@ -4,6 +4,8 @@ const {
   extend,
   destructible,
   initialize,
+  construct,
+  isStandard,
   highWaterMarkOf,
   closeIfDone,
   finished,
@@ -31,6 +33,7 @@ function Readable(options = {}) {
     endEmitted: false,
   };
   initialize(this, options, ['read']);
+  construct(this, this._readableState, 'reading', update);
   if (options.encoding) this.setEncoding(options.encoding);
 }
 
@@ -89,6 +92,17 @@ function end(stream, state) {
   state.endEmitted = true;
   stream.emit('end');
   closeIfDone(stream);
+}
+
+// A stream of what `expand` gives for each chunk, up to the one after which `isDone`.
+function derive(source, expand, isDone) {
+  async function* chunks() {
+    for await (const chunk of source) {
+      yield* await expand(chunk);
+      if (isDone?.()) return;
+    }
+  }
+  return Readable.from(chunks());
 }
 
 extend(Readable, Stream, destructible);
@@ -225,7 +239,7 @@ extend(Readable, Stream, {
           if (![...pipes.values()].some(({ isFull }) => isFull)) this.resume();
         },
       ],
-      [this, 'end', () => shouldEnd && !(target instanceof require('tty').WriteStream) && target.end()],
+      [this, 'end', () => shouldEnd && !isStandard(target) && target.end()],
       [target, 'close', () => this.unpipe(target)],
     ];
     links.forEach(([emitter, name, listener]) => emitter.on(name, listener));
@@ -268,6 +282,45 @@ extend(Readable, Stream, {
 
   toArray() {
     return Array.fromAsync(this);
+  },
+
+  async forEach(visit) {
+    for await (const chunk of this) await visit(chunk);
+  },
+
+  async reduce(combine, ...total) {
+    for await (const chunk of this) total[0] = total.length > 0 ? await combine(total[0], chunk) : chunk;
+    return total[0];
+  },
+
+  async find(test) {
+    return (await this.filter(test).take(1).toArray())[0];
+  },
+  async some(test) {
+    return (await this.filter(test).take(1).toArray()).length > 0;
+  },
+  async every(test) {
+    return !(await this.some(async (chunk) => !(await test(chunk))));
+  },
+
+  flatMap(expand) {
+    return derive(this, expand);
+  },
+  map(change) {
+    return derive(this, async (chunk) => [await change(chunk)]);
+  },
+  filter(test) {
+    return derive(this, async (chunk) => ((await test(chunk)) ? [chunk] : []));
+  },
+  drop(count) {
+    return derive(this, (chunk) => (count-- > 0 ? [] : [chunk]));
+  },
+  take(count) {
+    return derive(
+      this,
+      (chunk) => (count-- > 0 ? [chunk] : []),
+      () => count <= 0,
+    );
   },
 });
 

@@ -16,7 +16,29 @@ function extend(Class, Parent, members) {
   Object.defineProperties(Class.prototype, Object.getOwnPropertyDescriptors(members));
 }
 
-extend(Stream, EventEmitter, {});
+const isStandard = (stream) => stream instanceof require('tty').WriteStream;
+
+extend(Stream, EventEmitter, {
+  // For the oldest kind of stream, which only emits `data` and `end`.
+  pipe(target, { end = true } = {}) {
+    this.on('data', (chunk) => target.writable && target.write(chunk) === false && this.pause?.());
+    this.once('end', () => end && !isStandard(target) && target.end());
+    target.on('drain', () => this.readable && this.resume?.());
+    target.emit('pipe', this);
+    return target;
+  },
+});
+
+// Makes `instanceof Class` hold for some objects that do not inherit from it.
+function adopt(Class, isAdopted) {
+  Object.defineProperty(Class, Symbol.hasInstance, {
+    value(object) {
+      return Function.prototype[Symbol.hasInstance].call(this, object) || (this === Class && isAdopted(object));
+    },
+  });
+}
+
+adopt(Stream, isStandard);
 
 const destructible = {
   destroyed: false,
@@ -47,8 +69,20 @@ function initialize(stream, options, hooks) {
   for (const name of [...hooks, 'destroy']) {
     if (typeof options[name] === 'function') stream[`_${name}`] = options[name];
   }
+  if (options.construct) stream._construct = options.construct;
   if (options.autoDestroy === false) stream._staysOpen = true;
   options.signal?.addEventListener('abort', () => stream.destroy(errors().aborted(options.signal)));
+}
+
+// Runs any `_construct` hook, once for both sides. Until it is done, `state[busy]` holds up that side.
+function construct(stream, state, busy, proceed) {
+  if (!stream._construct) return;
+  state[busy] = true;
+  stream._constructed ??= new Promise((resolve) => nextTick(() => stream._construct(resolve)));
+  stream._constructed.then((error) => {
+    state[busy] = false;
+    nextTick(() => (error ? stream.destroy(error) : proceed(stream, state)));
+  });
 }
 
 const highWaterMarkOf = (options, objectMode) => options.highWaterMark ?? (objectMode ? 16 : 1 << 16);
@@ -82,4 +116,15 @@ function finished(stream, options, callback = options) {
   return () => Object.entries(listeners).forEach((entry) => stream.removeListener(...entry));
 }
 
-return { Stream, extend, destructible, initialize, highWaterMarkOf, closeIfDone, finished };
+return {
+  Stream,
+  adopt,
+  extend,
+  destructible,
+  initialize,
+  construct,
+  isStandard,
+  highWaterMarkOf,
+  closeIfDone,
+  finished,
+};

@@ -1,7 +1,17 @@
 'use strict';
 const { Buffer } = require('buffer');
 const { coded } = require('internal/errors');
-const { Stream, extend, destructible, initialize, highWaterMarkOf, closeIfDone } = require('internal/stream-base');
+const {
+  Stream,
+  adopt,
+  isStandard,
+  extend,
+  destructible,
+  initialize,
+  construct,
+  highWaterMarkOf,
+  closeIfDone,
+} = require('internal/stream-base');
 const { nextTick } = require('native/loop');
 
 function initializeWritable(stream, options) {
@@ -24,6 +34,7 @@ function initializeWritable(stream, options) {
     finished: false,
   };
   initialize(stream, options, ['write', 'writev', 'final']);
+  construct(stream, stream._writableState, 'writing', pump);
 }
 
 function Writable(options = {}) {
@@ -96,6 +107,9 @@ const writing = {
   get writableNeedDrain() {
     return this._writableState.needDrain;
   },
+  get writableCorked() {
+    return this._writableState.corked;
+  },
   get writableObjectMode() {
     return this._writableState.objectMode;
   },
@@ -162,13 +176,6 @@ extend(Writable, Stream, destructible);
 extend(Writable, Stream, writing);
 
 // A duplex stream inherits from `Readable`, and is writable all the same.
-Object.defineProperty(Writable, Symbol.hasInstance, {
-  value(object) {
-    return (
-      Function.prototype[Symbol.hasInstance].call(this, object) ||
-      (this === Writable && object?._writableState !== undefined)
-    );
-  },
-});
+adopt(Writable, (object) => object?._writableState !== undefined || isStandard(object));
 
 return { Writable, initializeWritable, writing };
