@@ -11,7 +11,7 @@ pub static NATIVES: &[Member] = &[
     // Throws any syntax error that `evaluate` would.
     Member::method("check", 2, |vm, args| {
         let source = source(vm, args)?;
-        let compiled = compile_script(source.clone(), true, vm.native_limit);
+        let compiled = compile_script(source.clone(), true, vm.source_limits());
         compiled.map(|_| Value::UNDEFINED).map_err(|error| vm.throw_syntax_error(&error, &source))
     }),
     // Gives these same members, for a new realm.
