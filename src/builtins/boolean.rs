@@ -1,9 +1,11 @@
 //! Boolean objects (§20.3).
 
-use crate::runtime::{Args, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Value, Vm, Wrapper};
+use crate::runtime::{Args, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Query, Value, Vm, Wrapper};
 
-pub static CONSTRUCTOR: Builtin =
-    Builtin::constructor(NativeSpec::new("Boolean", 1, construct), &[Member::prototype(Intrinsic::BooleanPrototype)]);
+pub static CONSTRUCTOR: Builtin = Builtin::constructor(
+    NativeSpec::new("Boolean", 1, construct).typed(Query::ToBoolean.typed()),
+    &[Member::prototype(Intrinsic::BooleanPrototype)],
+);
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::Boolean),

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::proxy::Proxy;
 use crate::bytecode::{FunctionInfo, compile_dynamic_function, compile_eval};
 use crate::runtime::{
-    Args, Attrs, Base, Bound, Builtin, Code, Inline, Intrinsic, JsResult, Member, Native, NativeSpec, Object, Realm,
-    Typed, Value, Vm,
+    Args, Attrs, Base, Bound, Builtin, Code, Inline, Intrinsic, JsResult, Member, Native, NativeSpec, Object, Query,
+    Realm, Typed, Value, Vm,
 };
 use crate::syntax::{Source, Span, SyntaxError};
 use crate::throw;
@@ -23,7 +23,7 @@ pub static PROTOTYPE: Builtin = Builtin {
     members: &[
         Member::constructor(Intrinsic::Function),
         Member::typed("apply", 2, apply, Typed::Inline(Inline::FunctionApply)),
-        Member::method("bind", 1, bind),
+        Member::typed("bind", 1, bind, Query::Bind.typed()),
         Member::typed("call", 1, call, Typed::Inline(Inline::FunctionCall)),
         Member::method("toString", 0, to_string),
         Member::Method(

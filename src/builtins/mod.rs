@@ -32,7 +32,7 @@ pub mod typed_array;
 mod uri;
 pub mod weak_ref;
 
-pub use self::array::{ArrayIterator, IterationKind, is_array};
+pub use self::array::{SPECIES as ARRAY_SPECIES, is_array};
 pub use self::symbol::registered_symbol;
 use crate::runtime::{Builtin, Hooks, Intrinsic};
 

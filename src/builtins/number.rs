@@ -3,21 +3,29 @@
 use super::locale;
 use crate::number::{self, MAX_SAFE_INTEGER};
 use crate::runtime::{
-    Args, Attrs, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Value, Vm, Wrapper, trimmed_bytes,
+    Args, Attrs, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Query, Value, Vm, Wrapper, trimmed_bytes,
 };
 use crate::throw;
 use crate::unicode::Units;
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
-    NativeSpec::new("Number", 1, construct),
+    NativeSpec::new("Number", 1, construct).typed(Query::ToNumber.typed()),
     &[
         Member::prototype(Intrinsic::NumberPrototype),
-        Member::method("isFinite", 1, |_, args| is_number_that(args, f64::is_finite)),
-        Member::method("isInteger", 1, |_, args| is_number_that(args, |number| number.fract() == 0.0)),
-        Member::method("isNaN", 1, |_, args| is_number_that(args, f64::is_nan)),
-        Member::method("isSafeInteger", 1, |_, args| {
-            is_number_that(args, |number| number.abs() <= MAX_SAFE_INTEGER && number as i64 as f64 == number)
-        }),
+        Member::typed("isFinite", 1, |_, args| is_number_that(args, f64::is_finite), Query::IsFinite.typed()),
+        Member::typed(
+            "isInteger",
+            1,
+            |_, args| is_number_that(args, |number| number.fract() == 0.0),
+            Query::IsInteger.typed(),
+        ),
+        Member::typed("isNaN", 1, |_, args| is_number_that(args, f64::is_nan), Query::IsNan.typed()),
+        Member::typed(
+            "isSafeInteger",
+            1,
+            |_, args| is_number_that(args, |number| number.abs() <= MAX_SAFE_INTEGER && number as i64 as f64 == number),
+            Query::IsSafeInteger.typed(),
+        ),
         Member::Intrinsic("parseFloat", Intrinsic::ParseFloat, Attrs::HIDDEN),
         Member::Intrinsic("parseInt", Intrinsic::ParseInt, Attrs::HIDDEN),
         Member::Number("MAX_VALUE", f64::MAX),
@@ -47,9 +55,10 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
 
 pub static PARSE_INT: Builtin = Builtin::function(NativeSpec::new("parseInt", 2, parse_int));
 pub static PARSE_FLOAT: Builtin = Builtin::function(NativeSpec::new("parseFloat", 1, parse_float));
-pub const IS_NAN: Member = Member::method("isNaN", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_nan().into()));
+pub const IS_NAN: Member =
+    Member::typed("isNaN", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_nan().into()), Query::IsNan.typed());
 pub const IS_FINITE: Member =
-    Member::method("isFinite", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_finite().into()));
+    Member::typed("isFinite", 1, |vm, args| Ok(args.get(0).to_number(vm)?.is_finite().into()), Query::IsFinite.typed());
 
 fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let numeric = if args.is_empty() { Value::int(0) } else { args.get(0).to_numeric(vm)? };
@@ -94,7 +103,7 @@ fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let number = this_number(vm, args)?;
     let (radix, whole, mut digits) = (to_radix(vm, args.get(0))?, number as u64, [0; 64]);
     let text = if radix == 10 {
-        vm.string(number)
+        Value::number(number).to_string(vm)?
     } else if whole as f64 == number && number <= MAX_SAFE_INTEGER {
         let start = number::write_digits(whole, radix, &mut digits);
         vm.string(Units::Latin1(&digits[start..]))

@@ -4,7 +4,6 @@ use crate::runtime::{
     Args, Attrs, Builtin, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Property, Symbol, SymbolKind,
     Value, Vm, WellKnown,
 };
-use crate::unicode::Text;
 use crate::{error, throw, traced};
 
 /// The well-known symbols come first, so that a member's position tells which one it is.
@@ -76,17 +75,19 @@ fn key_for(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 /// ThisSymbolValue.
 fn this_symbol(vm: &mut Vm, args: Args) -> JsResult<Symbol> {
-    let name = args.callee().native_spec().map_or("", |spec| spec.name).trim_start_matches("get ");
+    let name = || args.callee().native_spec().map_or("", |spec| spec.name).trim_start_matches("get ");
     let symbol = args.this().unwrapped(vm).as_symbol();
-    symbol.ok_or_else(|| error!(vm, TypeError, "Symbol.prototype.{name} requires that 'this' be a Symbol"))
+    symbol.ok_or_else(|| error!(vm, TypeError, "Symbol.prototype.{} requires that 'this' be a Symbol", name()))
+}
+
+/// SymbolDescriptiveString.
+pub fn descriptive_string(vm: &mut Vm, symbol: Symbol) -> JsResult<JsString> {
+    let (open, close) = (vm.static_string("Symbol("), vm.string(")"));
+    open.concat(vm, symbol.description().unwrap_or(vm.names.empty))?.concat(vm, close)
 }
 
 fn to_string(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let mut text = Text::from("Symbol(");
-    this_symbol(vm, args)?.description().inspect(|description| text.push_units(description.units(vm)));
-    text.push_str(")");
-    vm.check_string_length(text.len())?;
-    Ok(vm.string(&text).into())
+    this_symbol(vm, args).and_then(|symbol| descriptive_string(vm, symbol)).map(Value::from)
 }
 
 fn value_of(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -13,6 +13,10 @@ pub const CLASS_SIZES: [u16; CLASS_COUNT] = [
     1632, 2048, 2720, 4096, 5456, 8192,
 ];
 
+/// Up to this size there is a class for each number of granules, so finding one needs no table.
+pub const LARGEST_EXACT: usize = 256;
+const _: () = assert!(CLASS_SIZES[LARGEST_EXACT / GRANULE - 1] as usize == LARGEST_EXACT);
+
 const CLASS_BY_GRANULES: [u8; LARGEST_CLASS / GRANULE + 1] = {
     let mut table = [0; LARGEST_CLASS / GRANULE + 1];
     let (mut granules, mut class) = (0, 0);

@@ -14,7 +14,7 @@ mod tracer;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use block::{BLOCK_SIZE, Blocks, CLASS_COUNT, CLASS_SIZES, LARGEST_CLASS, Usage, class_of};
+use block::{BLOCK_SIZE, Blocks, CLASS_COUNT, CLASS_SIZES, LARGEST_CLASS, LARGEST_EXACT, Usage, class_of};
 pub use cell::{Gc, Header, RawCell};
 pub use region::MAX_HEAP_SIZE;
 pub use tracer::{Trace, Tracer, read_word};
@@ -85,19 +85,36 @@ impl Heap {
 
     /// The size that a request for `size` bytes really gets.
     pub fn rounded_size(size: usize) -> usize {
-        if size <= LARGEST_CLASS { CLASS_SIZES[class_of(size)].into() } else { size.next_multiple_of(BLOCK_SIZE) }
+        match size {
+            ..=LARGEST_EXACT => size.next_multiple_of(GRANULE),
+            _ if size <= LARGEST_CLASS => CLASS_SIZES[class_of(size)].into(),
+            _ => size.next_multiple_of(BLOCK_SIZE),
+        }
     }
 
     /// Uninitialized memory, which must hold a valid cell by the next safepoint.
     #[inline(always)]
     pub fn allocate(&mut self, size: usize) -> RawCell {
+        let class = size.wrapping_sub(1) / GRANULE;
+        if class < LARGEST_EXACT / GRANULE {
+            self.bump(class, (class + 1) * GRANULE)
+        } else {
+            self.allocate_bigger(size)
+        }
+    }
+
+    #[inline(never)]
+    fn allocate_bigger(&mut self, size: usize) -> RawCell {
         if size > LARGEST_CLASS {
             return self.allocate_large(size).unwrap_or_else(|| out_of_memory(size)).0;
         }
-        let class = class_of(size);
+        self.bump(class_of(size), CLASS_SIZES[class_of(size)].into())
+    }
+
+    #[inline(always)]
+    fn bump(&mut self, class: usize, size: usize) -> RawCell {
         let run = &mut self.runs[class];
-        let start = run.cursor;
-        let end = start + usize::from(CLASS_SIZES[class]);
+        let (start, end) = (run.cursor, run.cursor + size);
         if end > run.limit {
             return self.refill(class);
         }

@@ -37,7 +37,7 @@ impl Object {
 
     /// Takes the prototype from a new array, so that assignments to it can meet no setter.
     pub fn into_orphan(self, vm: &mut Vm) -> Object {
-        self.set_shape(Shape::initial(vm, ArrayData::class(), None, 0));
+        self.set_shape(vm.orphan_shape());
         self
     }
 
@@ -144,6 +144,15 @@ impl Vm {
     #[inline]
     pub fn max_preallocated(&self) -> usize {
         (MAX_DENSE_LENGTH / 4).min(self.heap.limit() / 16)
+    }
+
+    /// The shape of an array without a prototype.
+    #[inline]
+    pub fn orphan_shape(&mut self) -> Gc<Shape> {
+        self.realm_data().orphan_shape.unwrap_or_else(|| {
+            let shape = Shape::initial(self, ArrayData::class(), None, 0);
+            *self.realm_data().orphan_shape.insert(shape)
+        })
     }
 
     /// An array of these values or holes.

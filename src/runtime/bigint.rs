@@ -66,7 +66,8 @@ fn small_arithmetic(op: BinaryOp, a: i128, b: i128) -> Option<i128> {
         BinaryOp::Xor => Some(a ^ b),
         BinaryOp::Shl => distance().filter(|&distance| a << distance >> distance == a).map(|distance| a << distance),
         BinaryOp::Sar => distance().map(|distance| a >> distance),
-        BinaryOp::Pow | BinaryOp::Shr => None,
+        BinaryOp::Pow => a.checked_pow(distance()?),
+        BinaryOp::Shr => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::function::unrealized_shape;
 use super::{Args, JsResult, JsString, List, Object, Value, Vm};
+use crate::unicode::{Text, Units};
 use crate::{class, traced};
 
 traced! {
@@ -30,21 +31,27 @@ fn call_bound(vm: &mut Vm, args: Args) -> JsResult<Value> {
 impl Bound {
     /// The `length` and `name` of a function whose own were left to be made later.
     pub(super) fn initial_properties(self, vm: &mut Vm) -> (u16, JsString) {
-        let Some(code) = self.target.as_closure().map(|closure| closure.code) else { return (0, vm.names.empty) };
-        let mut name = crate::unicode::Text::from("bound ");
-        name.push_units(code.info.name.units());
-        (usize::from(code.info.length).saturating_sub(self.arguments.map_or(0, List::len)) as u16, vm.string(&name))
+        let (length, target) = self.target.declared_length_and_name().unwrap_or((0, Units::Latin1(b"")));
+        let mut name = Text::from("bound ");
+        name.push_units(target);
+        (usize::from(length).saturating_sub(self.arguments.map_or(0, List::len)) as u16, vm.string(&name))
     }
 }
 
 impl Object {
-    fn has_initial_length_and_name(self, vm: &mut Vm) -> bool {
-        let Some(code) = self.as_closure().map(|closure| closure.code) else { return false };
+    /// What a closure or a native starts with.
+    pub(super) fn declared_length_and_name<'a>(self) -> Option<(u16, Units<'a>)> {
+        let of_code =
+            self.as_closure().map(|closure| &closure.code.get().info).map(|info| (info.length, info.name.units()));
+        of_code.or_else(|| self.native_spec().map(|spec| (spec.length.into(), Units::Latin1(spec.name.as_bytes()))))
+    }
+
+    /// Whether a function that is bound to this one can leave its own `length` and `name` to be made later.
+    pub fn has_initial_length_and_name(self, vm: &mut Vm) -> bool {
+        let Some((length, name)) = self.declared_length_and_name() else { return false };
         self.shape().root.is_unrealized || {
-            let [length, name] =
-                [vm.names.length, vm.names.name].map(|key| self.own_named(vm, key).map(|own| own.value));
-            length == Some(code.info.length.into())
-                && name.and_then(Value::as_string).is_some_and(|name| name.units(vm) == code.info.name.units())
+            let own = [vm.names.length, vm.names.name].map(|key| self.own_named(vm, key).map(|own| own.value));
+            own[0] == Some(length.into()) && own[1].and_then(Value::as_string).is_some_and(|own| own.units(vm) == name)
         }
     }
 }

@@ -56,6 +56,13 @@ impl CacheEntry {
         key.bits() | 1 << u32::from(define)
     }
 
+    /// The shape that an `Add` entry moves to.
+    #[inline(always)]
+    pub(super) fn added_shape(self) -> Option<Gc<Shape>> {
+        // SAFETY: the target of such an entry is a shape.
+        (self.access == Access::Add).then(|| unsafe { Gc::from_address(self.target) })
+    }
+
     /// The slot of an `Inline`, `Outside` or `Fixed` entry, for an object of its shape.
     #[inline(always)]
     pub fn place<'a>(&self, object: RawCell) -> &'a Cell<Value> {
@@ -126,7 +133,11 @@ impl Site {
 
 /// Entries for loads and for stores, by shape and key. A major collection empties it.
 #[derive(Default)]
-pub struct SharedCache(Vec<(u64, CacheEntry)>);
+pub struct SharedCache {
+    entries: Vec<(u64, CacheEntry)>,
+    /// How many look-ups of the runtime's own have gone without the table, which a short script should not pay for.
+    bypassed: u8,
+}
 
 impl SharedCache {
     #[inline(always)]
@@ -136,14 +147,14 @@ impl SharedCache {
 
     #[inline(always)]
     pub(super) fn find(&self, shape: u32, tag: u64, epoch: u64) -> Option<CacheEntry> {
-        let &(found, entry) = self.0.get(SharedCache::position(shape, tag))?;
+        let &(found, entry) = self.entries.get(SharedCache::position(shape, tag))?;
         (found == tag && entry.shape == shape && (entry.epoch == epoch || entry.access as u8 <= Access::Outside as u8))
             .then_some(entry)
     }
 
     pub(super) fn insert(&mut self, tag: u64, entry: CacheEntry) {
-        self.0.resize(SHARED_ENTRIES, (0, CacheEntry::EMPTY));
-        self.0[SharedCache::position(entry.shape, tag)] = (tag, entry);
+        self.entries.resize(SHARED_ENTRIES, (0, CacheEntry::EMPTY));
+        self.entries[SharedCache::position(entry.shape, tag)] = (tag, entry);
     }
 }
 
@@ -284,18 +295,33 @@ impl Vm {
         accessor_of(&self.shared_cache.find(cell.word.get(), tag, self.epoch)?, receiver, cell)
     }
 
-    /// Reads a named property through the shared table, for lookups that the runtime makes often and that go far.
-    pub fn get_shared(&mut self, object: Object, key: PropertyKey) -> JsResult<Value> {
-        let entry = self.shared_cache.find(object.shape_id(), key.bits(), self.epoch).or_else(|| {
-            let entry = self.resolve(object.into(), key).and_then(|found| self.entry_for(object.into(), found))?;
-            self.shared_cache.insert(key.bits(), entry);
-            Some(entry)
-        });
-        match entry.map(|entry| (entry.access, entry)) {
-            Some((Access::Inline | Access::Outside | Access::Fixed, entry)) => Ok(entry.place(object.0.raw()).get()),
-            Some((Access::Absent, _)) => Ok(Value::UNDEFINED),
-            _ => object.get(self, key),
+    /// What the shared table tells of a name without running a script: a data property's value, or that there is none.
+    #[inline]
+    pub fn try_shared(&mut self, object: Object, key: PropertyKey) -> Option<Option<Value>> {
+        let known = self.shared_cache.find(object.shape_id(), key.bits(), self.epoch);
+        let entry = known.or_else(|| self.fill_shared(object, key))?;
+        match entry.access {
+            Access::Inline | Access::Outside | Access::Fixed => Some(Some(entry.place(object.0.raw()).get())),
+            access => (access == Access::Absent).then_some(None),
         }
+    }
+
+    #[inline(never)]
+    fn fill_shared(&mut self, object: Object, key: PropertyKey) -> Option<CacheEntry> {
+        if self.shared_cache.bypassed < u8::MAX {
+            self.shared_cache.bypassed += 1;
+            return None;
+        }
+        let entry = self.resolve(object.into(), key).and_then(|found| self.entry_for(object.into(), found))?;
+        self.shared_cache.insert(key.bits(), entry);
+        Some(entry)
+    }
+
+    /// Reads a named property through the shared table.
+    #[inline(never)]
+    pub fn get_shared(&mut self, object: Object, key: PropertyKey) -> JsResult<Value> {
+        self.try_shared(object, key)
+            .map_or_else(|| object.get_for(self, key, object.into()), |found| Ok(found.unwrap_or_default()))
     }
 
     /// Reads a named property.
@@ -330,8 +356,7 @@ impl Vm {
         {
             match entry.access {
                 Access::Inline | Access::Outside => object.store(&mut self.heap, entry.place(object.0.raw()), value),
-                // SAFETY: the target of such an entry is a shape.
-                Access::Add => object.append_slot(&mut self.heap, unsafe { Gc::from_address(entry.target) }, value),
+                _ if let Some(shape) = entry.added_shape() => object.append_slot(&mut self.heap, shape, value),
                 _ => match accessor_of(&entry, receiver, object.0.raw()).and_then(|accessor| accessor.setter.defined())
                 {
                     Some(setter) => return Ok(Cached::Call(setter)),

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{CellKind, JsBigInt, JsResult, JsString, Object, PropertyKey, Unpacked, Value, Vm, WellKnown};
+use super::{
+    CellKind, JsBigInt, JsResult, JsString, List, Object, PropertyKey, Unpacked, Value, Vm, WellKnown, parse_index,
+};
 use crate::bigint::{BigInt, Ref};
 use crate::bytecode::TypeName;
 use crate::number::{self, MAX_SAFE_INTEGER};
@@ -29,6 +31,9 @@ pub fn is_trimmed(unit: u16) -> bool {
 
 /// The text without the white space around it, as bytes, in which anything wider is no digit.
 pub fn trimmed_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
+    if let Units::Latin1(bytes @ [b'!'..=b'~', .., b'!'..=b'~']) = units {
+        return bytes.into();
+    }
     let start = units.iter().position(|unit| !is_trimmed(unit)).unwrap_or(0);
     let end = units.iter().rposition(|unit| !is_trimmed(unit)).map_or(0, |last| last + 1);
     units.slice(start..end).saturated_bytes()
@@ -36,7 +41,8 @@ pub fn trimmed_bytes(units: Units<'_>) -> Cow<'_, [u8]> {
 
 impl JsString {
     pub fn to_number(self, vm: &mut Vm) -> f64 {
-        number::parse(&trimmed_bytes(self.units(vm)))
+        let units = self.units(vm);
+        parse_index(units).map_or_else(|| number::parse(&trimmed_bytes(units)), f64::from)
     }
 
     /// StringToBigInt.
@@ -50,8 +56,7 @@ impl Object {
     /// OrdinaryToPrimitive.
     pub fn ordinary_to_primitive(self, vm: &mut Vm, hint: Hint) -> JsResult<Value> {
         for name in if hint == Hint::String { ["toString", "valueOf"] } else { ["valueOf", "toString"] } {
-            let key = vm.key(name);
-            let method = vm.get_shared(self, key)?;
+            let method = self.get(vm, name)?;
             if method.is_callable()
                 && let result = vm.call(method, self, &[])?
                 && !result.is_object()
@@ -63,8 +68,7 @@ impl Object {
     }
 
     fn to_primitive(self, vm: &mut Vm, hint: Hint) -> JsResult<Value> {
-        let key = vm.key(WellKnown::ToPrimitive);
-        let method = vm.get_shared(self, key)?;
+        let method = self.get(vm, WellKnown::ToPrimitive)?;
         if method.is_nullish() {
             return self.ordinary_to_primitive(vm, hint);
         }
@@ -199,7 +203,7 @@ impl Value {
 
     fn convert_to_string(self, vm: &mut Vm) -> JsResult<JsString> {
         if let Some(int) = self.as_int() {
-            return Ok(vm.string(int));
+            return Ok(if int < 0 { vm.string(int) } else { vm.numeral(int as u32) });
         }
         let word = match self.unpack() {
             Unpacked::Undefined => "undefined",
@@ -271,6 +275,24 @@ impl Object {
 }
 
 impl Vm {
+    /// An index as a string. The small ones, which keys and coordinates mostly are, are made only once.
+    pub fn numeral(&mut self, index: u32) -> JsString {
+        const KEPT: u32 = 1024;
+        if index >= KEPT {
+            return i32::try_from(index).map(|int| self.string(int)).unwrap_or_else(|_| self.string(f64::from(index)));
+        }
+        let known = self.realm_data().numerals.and_then(|numerals| numerals.get(index as usize)?.as_string());
+        known.unwrap_or_else(|| {
+            let (string, numerals) =
+                (self.string(index as i32), self.realm_data().numerals.unwrap_or_else(|| List::new(self)));
+            self.realm_data().numerals = Some(numerals);
+            self.heap.touch(self.realm.0.0.raw());
+            numerals.as_array().resize_dense(self, numerals.len().max(index as usize + 1));
+            numerals.set(self, index as usize, string.into());
+            string
+        })
+    }
+
     /// An interned string, without allocation after the first time.
     pub fn static_string(&mut self, text: &'static str) -> JsString {
         self.key(text).as_atom().unwrap_or_else(|| self.string(text))

@@ -68,7 +68,7 @@ impl ElementsKind {
         }
     }
 
-    fn attrs(self) -> Attrs {
+    pub(super) fn attrs(self) -> Attrs {
         Attrs::ALL
             .with(Attrs::CONFIGURABLE, !self.has(ElementsKind::SEALED))
             .with(Attrs::WRITABLE, !self.has(ElementsKind::FROZEN))
@@ -160,7 +160,13 @@ impl Object {
 
     /// Appends values or holes, which may be any object's dense elements.
     pub fn extend_dense(self, vm: &mut Vm, values: &[Value]) {
-        let kind = values.iter().fold(self.elements_kind(), |kind, &value| kind.admitting(value));
+        // These tests need no branch, and no turn of the loop waits for the one before.
+        let flags = values.iter().fold(0, |flags, value| {
+            let is_other = !value.is_number() & !value.is_hole();
+            flags | u8::from(value.is_double()) | u8::from(is_other) << 1 | u8::from(value.is_hole()) << 2
+        });
+        let flags = self.elements_kind().0 | flags;
+        let kind = ElementsKind(flags & !(flags >> 1 & 1));
         self.append_admitted(vm, values, kind);
     }
 

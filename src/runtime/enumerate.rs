@@ -19,18 +19,18 @@ impl Enumeration {
             return Ok(Enumeration { object: value, keys: List::from_slice(vm, &[Value::UNDEFINED]) });
         }
         let object = value.to_object(vm)?;
-        let is_plain = |object: Object| object.kind() < CellKind::TypedArray && object.element_storage().is_empty();
-        let mut prototypes = std::iter::successors(object.prototype(), |prototype| prototype.prototype());
-        let inherits_none = prototypes.all(|prototype| is_plain(prototype) && !prototype.shape().has_enumerable());
-        let keys = match object.shape_keys(vm).filter(|_| inherits_none) {
-            Some(keys) => keys.list,
-            None if inherits_none && object.kind() < CellKind::TypedArray => {
-                object.realize(vm);
-                // A dictionary gets a new shape when it loses a property, but not when it loses a dense element.
-                object.shape().note_cached();
-                let witness = if is_plain(object) { Value::cell(object.shape()) } else { Value::UNDEFINED };
-                let names = List::from_slice(vm, &[witness]);
-                object.append_enumerable_names(vm, names).map(|()| names)?
+        let is_ordinary = |object: Object| object.kind() < CellKind::TypedArray;
+        let has_any = |object: Object| !object.element_storage().is_empty() || object.shape().has_enumerable();
+        let inherits_none = object.prototypes().all(|prototype| is_ordinary(prototype) && !has_any(prototype));
+        let keys = match inherits_none.then(|| object.shape_names(vm)).flatten() {
+            Some(keys) => keys,
+            None if is_ordinary(object) && object.prototypes().all(is_ordinary) => {
+                let names = List::with_capacity(vm, 8 + object.element_storage().len());
+                names.push(vm, Value::UNDEFINED);
+                for holder in [object].into_iter().chain(object.prototypes()).filter(|&holder| has_any(holder)) {
+                    append_unshadowed(vm, names, object, holder)?;
+                }
+                names
             }
             None => collect_keys(vm, object)?,
         };
@@ -52,6 +52,23 @@ impl Enumeration {
     }
 }
 
+/// Appends the enumerable strings of `holder`, but for those that are found sooner from `object`.
+fn append_unshadowed(vm: &mut Vm, names: List, object: Object, holder: Object) -> JsResult<()> {
+    if holder == object && !object.element_storage().is_empty() {
+        return object.append_enumerable_names(vm, names);
+    }
+    let own = holder.enumerable_names(vm)?;
+    for name in (0..).map_while(|index| own.dense_element(index)) {
+        let key = name.to_key(vm)?;
+        let mut nearer = [object].into_iter().chain(object.prototypes()).take_while(|&nearer| nearer != holder);
+        if nearer.all(|nearer| nearer.ordinary_get_own_property(vm, key).is_none()) {
+            names.push(vm, name);
+        }
+    }
+    vm.poll()
+}
+
+/// For a chain with exotic objects, which are asked about each key only once.
 fn collect_keys(vm: &mut Vm, object: Object) -> JsResult<List> {
     let names = List::from_slice(vm, &[Value::UNDEFINED]);
     // The keys of the objects visited so far. They go into a set only if a prototype has something enumerable.

@@ -84,6 +84,38 @@ pub enum Inline {
     DataViewSet(ElementType),
     /// Returns `this`.
     This,
+    Query(Query),
+}
+
+/// The small built-ins that at most allocate, and that `record/queries.rs` translates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Query {
+    ArrayAt,
+    StringAt,
+    CodePointAt,
+    ToBoolean,
+    ToNumber,
+    ToString,
+    IsFinite,
+    IsInteger,
+    IsSafeInteger,
+    IsNan,
+    SameValue,
+    HasOwn,
+    HasOwnProperty,
+    Bind,
+    IterateArray(super::Part),
+    IterateTyped(super::Part),
+    IterateString,
+    /// The helpers with which `map` and its like make their results.
+    OpenSink,
+    CloseSink,
+}
+
+impl Query {
+    pub const fn typed(self) -> Typed {
+        Typed::Inline(Inline::Query(self))
+    }
 }
 
 impl NativeSpec {
@@ -163,10 +195,9 @@ impl Object {
     #[inline(never)]
     fn realize_function(self, vm: &mut Vm) {
         let code = self.as_closure().map(|closure| closure.code);
-        let (length, name) = match (code, self.native_spec()) {
-            (Some(code), _) => (code.info.length, vm.string(&code.info.name)),
-            (_, Some(spec)) => (spec.length.into(), vm.string(spec.name)),
-            _ => self.data::<super::Bound>(vm).copied().expect("this is a function").initial_properties(vm),
+        let (length, name) = match self.declared_length_and_name() {
+            Some((length, name)) => (length, vm.string(name)),
+            None => self.data::<super::Bound>(vm).copied().expect("this is a function").initial_properties(vm),
         };
         self.start_realizing(vm, length.into(), name);
         let Some(code) = code else { return };

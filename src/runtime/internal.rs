@@ -124,8 +124,11 @@ impl Object {
     }
 
     #[inline]
-    pub fn get(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<Value> {
+    pub fn get<K: IntoKey>(self, vm: &mut Vm, key: K) -> JsResult<Value> {
         let key = key.into_key(vm);
+        if K::IS_FIXED {
+            return vm.get_shared(self, key);
+        }
         match key.as_index().and_then(|index| self.dense_element(index as usize)) {
             Some(element) => Ok(element),
             None => self.get_for(vm, key, self.into()),
@@ -134,8 +137,11 @@ impl Object {
 
     /// HasProperty, and then Get.
     #[inline]
-    pub fn get_if_present(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<Option<Value>> {
+    pub fn get_if_present<K: IntoKey>(self, vm: &mut Vm, key: K) -> JsResult<Option<Value>> {
         let key = key.into_key(vm);
+        if let Some(known) = K::IS_FIXED.then(|| vm.try_shared(self, key)).flatten() {
+            return Ok(known);
+        }
         match key.as_index().and_then(|index| self.dense_element(index as usize)) {
             None if self.has_property(vm, key)? => self.get_for(vm, key, self.into()).map(Some),
             element => Ok(element),
@@ -236,9 +242,16 @@ pub fn set_with_property(
 impl Value {
     /// GetV.
     #[inline]
-    pub fn get(self, vm: &mut Vm, key: impl IntoKey) -> JsResult<Value> {
+    pub fn get<K: IntoKey>(self, vm: &mut Vm, key: K) -> JsResult<Value> {
         let key = key.into_key(vm);
-        self.get_property(vm, key)
+        if K::IS_FIXED { self.get_fixed(vm, key) } else { self.get_property(vm, key) }
+    }
+
+    fn get_fixed(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Value> {
+        match self.as_object() {
+            Some(object) => vm.get_shared(object, key),
+            None => self.get_property(vm, key),
+        }
     }
 
     fn get_property(self, vm: &mut Vm, key: PropertyKey) -> JsResult<Value> {

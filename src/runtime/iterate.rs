@@ -1,8 +1,11 @@
 //! The iterator protocol, with short cuts for arrays and for built-in iterators.
 
-use super::{Attrs, Intrinsic, JsResult, List, Object, Payload, Protector, Shape, Throw, Typed, Value, Vm, WellKnown};
+use super::{
+    Attrs, ElementsKind, Intrinsic, JsResult, List, MAX_DENSE_LENGTH, Object, Part, Payload, Pieces, Protector, Shape,
+    Throw, Typed, Value, Vm, WellKnown,
+};
 use crate::heap::Gc;
-use crate::{class, throw, traced};
+use crate::{class, throw, traced, untraced};
 
 /// Iterating over an array reads its elements in order, and nothing else happens.
 pub static ARRAY_ITERATION: Protector = Protector {
@@ -23,12 +26,23 @@ traced! {
         pub next: Value,
     }
 
+    /// The payload of the iterator of an array, or of anything like one.
+    #[derive(Clone, Copy)]
+    pub struct ArrayIterator {
+        /// `None` once done.
+        pub array: Option<Object>,
+        pub index: u64,
+        pub part: Part,
+    }
+
     /// The payload of an async iterator that stands for a synchronous one.
     pub struct AsyncFromSync {
         pub record: IteratorRecord,
     }
 }
 
+untraced!(Part);
+class!(ArrayIterator, "Array Iterator");
 class!(AsyncFromSync, "Async-from-Sync Iterator");
 
 impl Object {
@@ -135,11 +149,15 @@ impl IteratorRecord {
 
     /// IteratorClose after a normal completion, unless the record is done.
     pub fn close(&self, vm: &mut Vm) -> JsResult<()> {
-        if !self.is_done()
-            && !self.next.is_int()
-            && let Some(method) = self.iterator.get_method(vm, "return")?
-        {
-            let result = vm.call(method, self.iterator, &[])?;
+        let iterator = match (self.iterator.as_object(), self.next.as_int()) {
+            (None, _) => return Ok(()),
+            (Some(_), Some(_)) if vm.holds(&ARRAY_ITERATION) => return Ok(()),
+            // A `return` method may have been added meanwhile, which gets the iterator that has been spared so far.
+            (Some(array), Some(position)) => vm.new_array_iterator(array, Part::Values, position as u32).into(),
+            (Some(_), None) => self.iterator,
+        };
+        if let Some(method) = iterator.get_method(vm, "return")? {
+            let result = vm.call(method, iterator, &[])?;
             vm.expect_iterator_result(result)?;
         }
         Ok(())
@@ -159,14 +177,33 @@ impl IteratorRecord {
         Ok(())
     }
 
+    /// Appends the remaining values to an array that no script knows yet.
+    pub fn append_to(mut self, vm: &mut Vm, array: Object) -> JsResult<()> {
+        let start = array.element_storage().len();
+        if let Some(source) = self.iterator.as_object().filter(|_| self.next == Value::int(0))
+            && let end = start + source.element_storage().len()
+            && source.has_only_dense_elements(vm)
+            && end <= MAX_DENSE_LENGTH
+        {
+            array.extend_dense_from(vm, source, 0..end - start);
+            if source.elements_kind().has(ElementsKind::HOLEY) {
+                let holes = (start..end).filter(|&index| array.dense_element(index).is_none());
+                holes.for_each(|index| array.set_dense(vm, index, Value::UNDEFINED));
+            }
+            return Ok(());
+        }
+        let mut pieces = Pieces::onto(array);
+        while let Some(value) = self.step(vm)? {
+            pieces.push(vm, value).map_err(|throw| self.close_after(vm, throw))?;
+        }
+        pieces.finish(vm);
+        Ok(())
+    }
+
     /// IteratorToList.
     pub fn collect(self, vm: &mut Vm) -> JsResult<List> {
         let list = List::new(vm);
-        self.for_each(vm, &mut |vm, value| {
-            list.push(vm, value);
-            Ok(())
-        })?;
-        Ok(list)
+        self.append_to(vm, list.as_array()).map(|()| list)
     }
 }
 
@@ -180,6 +217,14 @@ fn call_next(vm: &mut Vm, iterator: Object, next: Value) -> JsResult<Option<Valu
 }
 
 impl Vm {
+    /// CreateArrayIterator.
+    pub fn new_array_iterator(&mut self, array: Object, part: Part, index: u32) -> Object {
+        self.new_instance(
+            Intrinsic::ArrayIteratorPrototype,
+            ArrayIterator { array: Some(array), index: index.into(), part },
+        )
+    }
+
     pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Object> {
         result
             .as_object()

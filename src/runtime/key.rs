@@ -48,7 +48,7 @@ impl PropertyKey {
 
     /// The key as a script sees it: a string or a symbol.
     pub fn to_value(self, vm: &mut Vm) -> Value {
-        self.as_index().map_or(self.0, |index| index_string(vm, index).into())
+        self.as_index().map_or(self.0, |index| vm.numeral(index).into())
     }
 
     /// A value that converts back to this key without allocation, for keeping keys in a [`List`](super::List).
@@ -90,13 +90,6 @@ impl fmt::Display for PropertyKey {
             (_, Some(symbol)) => symbol.fmt(out),
             _ => (self.bits() as u32).fmt(out),
         }
-    }
-}
-
-fn index_string(vm: &mut Vm, index: u32) -> JsString {
-    match i32::try_from(index) {
-        Ok(small) => vm.string(small),
-        Err(_) => vm.string(f64::from(index)),
     }
 }
 
@@ -255,12 +248,17 @@ impl JsString {
 
 /// What can name a property. A literal such as `"[Symbol.iterator]"` names the well-known symbol.
 pub trait IntoKey {
+    /// Whether the engine's own code names the key, so that there are few such, and looking one up is worth caching.
+    const IS_FIXED: bool;
+
     fn into_key(self, vm: &mut Vm) -> PropertyKey;
 }
 
 macro_rules! into_key {
-    ($($($type:ty),* => |$from:ident, $vm:pat_param| $key:expr;)*) => {$($(
+    ($($is_fixed:literal, $($type:ty),* => |$from:ident, $vm:pat_param| $key:expr;)*) => {$($(
         impl IntoKey for $type {
+            const IS_FIXED: bool = $is_fixed;
+
             #[inline]
             fn into_key(self, $vm: &mut Vm) -> PropertyKey {
                 let $from = self;
@@ -271,12 +269,12 @@ macro_rules! into_key {
 }
 
 into_key! {
-    PropertyKey => |key, _| key;
-    Symbol => |symbol, _| symbol.into();
-    WellKnown => |symbol, vm| vm.well_known(symbol).into();
-    &'static str => |name, vm| vm.literal_key(name);
-    JsString => |string, vm| string.known_key().unwrap_or_else(|| string.find_key(vm));
-    u32, u64, usize => |index, vm| {
+    false, PropertyKey => |key, _| key;
+    false, Symbol => |symbol, _| symbol.into();
+    true, WellKnown => |symbol, vm| vm.well_known(symbol).into();
+    true, &'static str => |name, vm| vm.literal_key(name);
+    false, JsString => |string, vm| string.known_key().unwrap_or_else(|| string.find_key(vm));
+    false, u32, u64, usize => |index, vm| {
         if (index as u64) < u64::from(u32::MAX) { PropertyKey::index(index as u32) } else { vm.string(index as f64).find_key(vm) }
     };
 }

@@ -2,11 +2,10 @@
 //! is a hash table already.
 
 use super::{Access, Attrs, CacheEntry, CellKind, Found, JsResult, Object, Property, PropertyKey, Value, Vm};
-use crate::heap::Gc;
 
 /// An object that gets more properties than this by computed names is taken for a table, and so is one that leaves
 /// a shape from which this many others have gone their own ways. Sharing shapes between tables gains nothing.
-const RECORD_SIZE: u32 = 32;
+pub(super) const RECORD_SIZE: u32 = 32;
 const RECORD_VARIANTS: usize = 16;
 
 impl Object {
@@ -64,8 +63,7 @@ impl Object {
         let Some(entry) = known.or_else(|| self.fill_cache(vm, key, define)) else { return false };
         match entry.access {
             Access::Inline | Access::Outside => self.store(&mut vm.heap, entry.place(self.0.raw()), value),
-            // SAFETY: the target of such an entry is a shape.
-            Access::Add => self.append_slot(&mut vm.heap, unsafe { Gc::from_address(entry.target) }, value),
+            _ if let Some(shape) = entry.added_shape() => self.append_slot(&mut vm.heap, shape, value),
             _ => return false,
         }
         true

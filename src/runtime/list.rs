@@ -1,7 +1,10 @@
 //! A growable list of values in the heap, for holding many across a safepoint, where a `Vec` would hide them.
 
-use super::{ElementsKind, Object, PropertyKey, Value, Vm};
+use super::{ElementsKind, JsResult, MAX_DENSE_LENGTH, Object, PropertyKey, Value, Vm};
 use crate::heap::{Trace, Tracer};
+use crate::throw;
+
+const BATCH: usize = 32;
 
 /// Values come out of a list with the bits that they went in with, holes included.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,6 +30,13 @@ impl List {
     pub fn from_slice(vm: &mut Vm, values: &[Value]) -> List {
         let list = List::with_capacity(vm, values.len());
         list.0.extend_dense(vm, values);
+        list
+    }
+
+    /// A copy from the second value on.
+    pub(super) fn without_first(self, vm: &mut Vm) -> List {
+        let list = List::with_capacity(vm, self.len() - 1);
+        list.0.element_storage().extend(&self.as_slice(vm)[1..]);
         list
     }
 
@@ -102,5 +112,50 @@ impl List {
             Some(index) => Some(PropertyKey::index(index as u32)),
             None => value.as_symbol().map(PropertyKey::from).or_else(|| value.as_string()?.known_key()),
         })
+    }
+}
+
+/// An array in the making. Values arrive in batches, so a short array is allocated once, at its final size. This lives
+/// on the native stack, where the collector sees it.
+#[derive(Default)]
+pub struct Pieces {
+    array: Option<Object>,
+    batch: [Value; BATCH],
+    count: usize,
+}
+
+impl Pieces {
+    /// Appends to an array that no script knows yet.
+    pub fn onto(array: Object) -> Pieces {
+        Pieces { array: Some(array), ..Pieces::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// A safepoint.
+    #[inline(always)]
+    pub fn push(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
+        self.batch[self.count % BATCH] = value;
+        self.count += 1;
+        if self.count.is_multiple_of(BATCH) { self.end_batch(vm) } else { Ok(()) }
+    }
+
+    fn end_batch(&mut self, vm: &mut Vm) -> JsResult<()> {
+        if self.flush(vm, BATCH).element_storage().len() + BATCH > MAX_DENSE_LENGTH {
+            throw!(vm, RangeError, "Invalid array length");
+        }
+        vm.poll()
+    }
+
+    fn flush(&mut self, vm: &mut Vm, count: usize) -> Object {
+        let array = *self.array.get_or_insert_with(|| vm.new_array_with_capacity(count));
+        array.extend_dense(vm, &self.batch[..count]);
+        array
+    }
+
+    pub fn finish(&mut self, vm: &mut Vm) -> Value {
+        self.flush(vm, self.count % BATCH).into()
     }
 }

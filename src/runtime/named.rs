@@ -41,6 +41,8 @@ impl Object {
         let table = table.get_or_insert_default();
         let result = edit(table);
         shape.enumerable.set(None);
+        shape.names.set(None);
+        shape.is_record.set(false);
         shape.count.set(table.entries.len() as u32);
         result
     }

@@ -114,6 +114,12 @@ impl Object {
         self.shape().root.prototype
     }
 
+    /// The chain of prototypes in the shapes, which ends at a proxy.
+    #[inline]
+    pub fn prototypes(self) -> impl Iterator<Item = Object> {
+        std::iter::successors(self.prototype(), |prototype| prototype.prototype())
+    }
+
     #[inline(always)]
     pub fn is_callable(self) -> bool {
         self.header().has(Object::CALLABLE)

@@ -9,7 +9,8 @@
 //! the bits of the hash that did not choose the slot, so that a probe hardly ever reads an entry in vain.
 //!
 //! A table that is full, or mostly deleted, is replaced by a *successor*, and stays as it was for the sake of the
-//! [`Cursor`]s that are in it.
+//! [`Cursor`]s that are in it. The header's `aux` tells whether there may be any. If not, the table gets no link to its
+//! successor, which would keep a whole line of them alive through minor collections once the first is old.
 
 use std::cell::Cell;
 use std::hash::BuildHasher;
@@ -95,7 +96,7 @@ fn hash_content(vm: &mut Vm, value: Value) -> u32 {
 }
 
 /// What an iterator gives of each entry.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(u8)]
 pub enum Part {
     Keys,
@@ -118,6 +119,7 @@ impl OrderedTable {
 
     pub const USED_OFFSET: i32 = offset_of!(OrderedTable, used) as i32;
     pub const FIRST_OFFSET: i32 = offset_of!(OrderedTable, first) as i32;
+    pub const VISITED_OFFSET: i32 = offset_of!(Header, aux) as i32;
     pub const LEN_OFFSET: i32 = offset_of!(OrderedTable, len) as i32;
     pub const SUCCESSOR_OFFSET: i32 = offset_of!(OrderedTable, successor) as i32;
     pub const ENTRIES_OFFSET: i32 = size_of::<OrderedTable>() as i32;
@@ -259,11 +261,26 @@ impl OrderedTable {
         slot
     }
 
+    /// The same entries in a table of their own, which is quickest to make at the same size.
+    pub fn duplicate(&self, vm: &mut Vm) -> Gc<OrderedTable> {
+        self.copy(vm, if self.len() == self.used.get() { self.capacity } else { 0 })
+    }
+
     /// A table with the same entries, none of them deleted, and room for at least `room` in all.
     #[inline(never)]
     pub fn copy(&self, vm: &mut Vm, room: u32) -> Gc<OrderedTable> {
         let capacity = room.max(self.len()).next_power_of_two().max(LEAST_CAPACITY);
         let copy = OrderedTable::with_capacity(vm, self.header.flags.get(), capacity);
+        if capacity == self.capacity && self.len() == self.used.get() {
+            // SAFETY: the tables are laid out alike, and the entries in use and the index are initialized.
+            unsafe {
+                copy.words_start().copy_from_nonoverlapping(self.words_start(), self.words().len());
+                copy.index_start().copy_from_nonoverlapping(self.index_start(), 2 * capacity as usize);
+            }
+            copy.used.set(self.len());
+            copy.len.set(self.len());
+            return copy;
+        }
         for (key, value) in self.entries() {
             let key = HashedKey::new(vm, key);
             copy.append(copy.empty_slot(key.hash), key, value);
@@ -337,6 +354,7 @@ impl Entries {
     }
 
     pub fn cursor(&self) -> Cursor {
+        self.table().header.aux.set(1);
         Cursor { table: self.table(), entry: self.table().first.get() }
     }
 
@@ -403,10 +421,15 @@ impl Entries {
         }
     }
 
-    fn replace(&self, vm: &mut Vm, owner: Object, successor: Gc<OrderedTable>) {
+    /// The table must be empty, or have the same entries as its successor.
+    pub fn replace(&self, vm: &mut Vm, owner: Object, successor: Gc<OrderedTable>) {
         let table = self.table.replace(successor);
-        table.successor.set(Some(successor));
-        vm.heap.touch(table.raw());
+        if table.header.aux.get() != 0 {
+            table.successor.set(Some(successor));
+            vm.heap.touch(table.raw());
+            // A cursor that has yet to catch up may lead through the successor too.
+            successor.header.aux.set(1);
+        }
         vm.heap.touch(owner.0.raw());
     }
 }
@@ -417,6 +440,11 @@ const _: () = assert!(size_of::<Option<Cursor>>() == size_of::<Cursor>());
 impl Cursor {
     pub const TABLE_OFFSET: i32 = offset_of!(Cursor, table) as i32;
     pub const ENTRY_OFFSET: i32 = offset_of!(Cursor, entry) as i32;
+
+    /// The table, if all its entries are still to come.
+    pub fn whole_table(self) -> Option<Gc<OrderedTable>> {
+        (self.table.successor.get().is_none() && self.entry <= self.table.first.get()).then_some(self.table)
+    }
 
     /// Whether the next entry is the very one that the cursor is at.
     pub fn is_at_entry(self) -> bool {

@@ -66,6 +66,9 @@ impl Object {
 
     /// Indices in order, then strings and symbols as they were added.
     pub fn ordinary_own_keys(self, vm: &mut Vm) -> List {
+        if let Some(names) = (!self.is_array()).then(|| self.record_names(vm)).flatten() {
+            return names.without_first(vm);
+        }
         let list = List::with_capacity(vm, self.element_storage().len() + self.shape().slot_count() as usize);
         self.each_own_key(vm, &mut |vm, key, _| list.push_key(vm, key));
         list
@@ -76,6 +79,9 @@ impl Object {
         self.realize(vm);
         let dense = (0..self.element_storage().len()).filter(|&index| self.dense_element(index).is_some());
         dense.for_each(|index| visit(vm, PropertyKey::index(index as u32), true));
+        if self.is_array() && self.shape().slot_count() == 0 {
+            return visit(vm, vm.names.length, false);
+        }
         let properties = self.shape().properties().filter(|(key, _)| !key.is_private());
         let mut named: Vec<_> = properties.map(|(key, slot)| (key, slot.attrs.has(Attrs::ENUMERABLE))).collect();
         if self.is_array() {
@@ -123,6 +129,14 @@ impl Object {
         if self.kind() != CellKind::TypedArray {
             self.set_elements_kind(self.elements_kind().with(ElementsKind::FIXED));
         }
+    }
+
+    /// Whether an object that is neither exotic nor extensible has a public property with any of the attributes.
+    pub fn has_property_with(self, any: Attrs) -> bool {
+        let has_elements = || (0..self.element_storage().len()).any(|index| self.dense_element(index).is_some());
+        self.elements_kind().attrs().has(any) && has_elements()
+            || self.length_property().is_some_and(|length| length.attrs.has(any))
+            || self.shape().has_any(&|key, attrs| attrs.has(any) && !key.is_private())
     }
 
     /// SetIntegrityLevel for an object that is not exotic. Dense elements stay dense.

@@ -1,74 +1,59 @@
 //! An object's own enumerable properties, as `Object.keys`, `Object.assign` and spreading see them.
 
-use super::{Attrs, CellKind, FastMap, Found, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm};
+use super::keyed::RECORD_SIZE;
+use super::table::{Entry, PropertyTable};
+use super::{
+    Access, Attrs, CacheEntry, CellKind, Found, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm,
+};
 use crate::heap::Gc;
-use crate::traced;
-
-const CACHE_SIZE: usize = 256;
-
-traced! {
-    /// What a shared shape has to enumerate.
-    #[derive(Clone, Copy)]
-    pub(super) struct ShapeKeys {
-        /// The shape, and then its enumerable strings.
-        pub list: List,
-        /// Whether every slot is a plain property with a string as its key.
-        is_record: bool,
-        copy: Option<BulkCopy>,
-    }
-
-    /// What an object without properties becomes when it is given all those of a record. It holds in one epoch,
-    /// since the prototypes must lack the keys.
-    #[derive(Clone, Copy)]
-    struct BulkCopy {
-        empty: Gc<Shape>,
-        full: Gc<Shape>,
-        epoch: u64,
-    }
-
-    #[derive(Default)]
-    struct KeyCache {
-        shapes: FastMap<Gc<Shape>, ShapeKeys>,
-    }
-}
 
 impl Object {
-    /// Unless the shape fails to tell all of the object's own keys.
+    /// The shape, and then its enumerable strings, unless the shape fails to tell all of the object's own keys. Each
+    /// of them exists for as long as the object has that shape.
     #[inline]
-    pub(super) fn shape_keys(self, vm: &mut Vm) -> Option<ShapeKeys> {
-        let shape = self.shape();
+    pub(super) fn shape_names(self, vm: &mut Vm) -> Option<List> {
         let is_plain = self.kind() < CellKind::TypedArray && self.element_storage().is_empty();
-        if !is_plain || shape.is_dictionary || shape.root.is_unrealized {
-            return None;
-        }
-        Some(vm.state::<KeyCache>().shapes.get(&shape).copied().unwrap_or_else(|| cache_keys(vm, shape)))
+        is_plain.then(|| self.shape().names.get().unwrap_or_else(|| self.list_names(vm)))
+    }
+
+    #[inline(never)]
+    fn list_names(self, vm: &mut Vm) -> List {
+        self.realize(vm);
+        let (shape, names) = (self.shape(), List::with_capacity(vm, self.shape().slot_count() as usize + 1));
+        names.push(vm, Value::cell(shape));
+        self.each_own_key(vm, &mut |vm, key, is_enumerable| names.push_name(vm, key, is_enumerable));
+        let is_odd =
+            |key: PropertyKey, attrs: Attrs| key.as_atom().is_none() || attrs.has(Attrs::ACCESSOR | Attrs::LAZY);
+        shape.is_record.set(names.len() > shape.slot_count() as usize && !shape.has_any(&is_odd));
+        shape.names.set(Some(names));
+        shape.note_cached();
+        vm.heap.touch(shape.raw());
+        names
+    }
+
+    /// As [`Object::shape_names`], if they are those of all the slots, and these hold plain values.
+    #[inline]
+    pub(super) fn record_names(self, vm: &mut Vm) -> Option<List> {
+        self.shape_names(vm).filter(|_| self.shape().is_record.get())
     }
 
     /// `Object.keys`.
     pub fn enumerable_names(self, vm: &mut Vm) -> JsResult<Object> {
-        if let Some(ShapeKeys { list, .. }) = self.shape_keys(vm) {
-            let names = vm.new_array_with_capacity(list.len() - 1);
-            names.extend_dense_from(vm, list.as_array(), 1..list.len());
-            return Ok(names);
+        if let Some(list) = self.shape_names(vm) {
+            return Ok(list.without_first(vm).as_array());
         }
         let names = List::with_capacity(vm, self.element_storage().len() + self.shape().slot_count() as usize);
         self.append_enumerable_names(vm, names).map(|()| names.as_array())
     }
 
     pub(super) fn append_enumerable_names(self, vm: &mut Vm, names: List) -> JsResult<()> {
-        let mut append = |vm: &mut Vm, key: PropertyKey, is_enumerable| {
-            if is_enumerable && key.as_symbol().is_none() {
-                let name = key.to_value(vm);
-                names.push(vm, name);
-            }
-        };
         if self.kind() < CellKind::TypedArray {
-            self.each_own_key(vm, &mut append);
+            self.each_own_key(vm, &mut |vm, key, is_enumerable| names.push_name(vm, key, is_enumerable));
             return Ok(());
         }
         for key in self.own_keys(vm)?.keys().filter(|key| key.as_symbol().is_none()) {
             let is_enumerable = self.get_own_property(vm, key)?.is_some_and(Property::is_enumerable);
-            append(vm, key, is_enumerable);
+            names.push_name(vm, key, is_enumerable);
         }
         Ok(())
     }
@@ -80,8 +65,8 @@ impl Object {
         wanted: &dyn Fn(PropertyKey) -> bool,
         visit: &mut dyn FnMut(&mut Vm, PropertyKey, Value) -> JsResult<()>,
     ) -> JsResult<()> {
-        let (shape, record) = (self.shape(), self.shape_keys(vm).filter(|keys| keys.is_record));
-        let keys = record.map_or_else(|| self.own_keys(vm), |record| Ok(record.list))?;
+        let (record, shape) = (self.record_names(vm), self.shape());
+        let keys = record.map_or_else(|| self.own_keys(vm), Ok)?;
         for (key, index) in keys.keys().zip(0..).filter(|&(key, _)| wanted(key)) {
             let value = if record.is_some() && self.shape() == shape {
                 self.slot(index).get()
@@ -101,34 +86,67 @@ impl Object {
     /// Gives an empty object all the properties of a record at once, if both are so plain that assigning them and
     /// defining them come to the same.
     pub fn try_copy_record(self, vm: &mut Vm, source: Object) -> bool {
-        if self.shape().slot_count() > 0 || self.kind() != CellKind::Object {
+        let empty = self.shape();
+        let is_blank = empty.slot_count() == 0 && empty.is_extensible && !empty.is_dictionary;
+        if !is_blank || self.kind() != CellKind::Object || empty.root.is_unrealized {
             return false;
         }
-        let Some(keys) = source.shape_keys(vm).filter(|keys| keys.is_record) else { return false };
-        let known = keys.copy.filter(|copy| copy.empty == self.shape() && copy.epoch == vm.epoch);
-        let full = known.map(|copy| copy.full).or_else(|| self.plan_copy(vm, source.shape(), keys));
+        let Some(names) = source.record_names(vm) else { return false };
+        // The shared table remembers the outcome under the source's shape, which as a dictionary may have grown.
+        let known = vm.shared_cache.find(empty.id(), source.shape().address() as u64, vm.epoch);
+        let known =
+            known.and_then(CacheEntry::added_shape).filter(|full| full.slot_count() as usize + 1 == names.len());
+        let full = known.or_else(|| self.plan_copy(vm, source.shape(), names));
         full.inspect(|&full| self.copy_slots(&mut vm.heap, full, source)).is_some()
     }
 
+    /// The shape with these names, if the prototypes lack them all.
     #[inline(never)]
-    fn plan_copy(self, vm: &mut Vm, source: Gc<Shape>, keys: ShapeKeys) -> Option<Gc<Shape>> {
+    fn plan_copy(self, vm: &mut Vm, source: Gc<Shape>, names: List) -> Option<Gc<Shape>> {
         let empty = self.shape();
-        if empty.is_dictionary || empty.root.is_unrealized {
-            return None;
+        if source.is_dictionary && source.slot_count() > RECORD_SIZE {
+            let entries: Vec<_> = names.keys().map(|key| Entry { key: Some(key), attrs: Attrs::ALL }).collect();
+            let table = Box::new(PropertyTable::from_entries(entries));
+            let is_in_the_way = |prototype: Object| {
+                prototype.kind() != CellKind::Object || prototype.shape().has_any(&|key, _| table.find(key).is_some())
+            };
+            vm.heap.charge(32 * table.entries.len());
+            return (!self.prototypes().any(is_in_the_way)).then(|| Shape::dictionary(vm, empty.root, table, true));
         }
-        let full = keys.list.keys().try_fold(empty, |shape, key| match vm.resolve(self.into(), key)? {
+        let full = names.keys().try_fold(empty, |shape, key| match vm.resolve(self.into(), key)? {
             Found::Absent => Shape::extended(shape, vm, key, Attrs::ALL),
             _ => None,
         })?;
-        let copy = Some(BulkCopy { empty, full, epoch: vm.epoch });
-        vm.state::<KeyCache>().shapes.insert(source, ShapeKeys { copy, ..keys });
+        let entry =
+            CacheEntry { shape: empty.id(), offset: 0, access: Access::Add, epoch: vm.epoch, target: full.address() };
+        vm.shared_cache.insert(source.address() as u64, entry);
         Some(full)
+    }
+
+    /// `Object.entries`.
+    pub fn enumerable_entries(self, vm: &mut Vm) -> JsResult<Object> {
+        let entries = List::with_capacity(vm, self.shape().slot_count() as usize);
+        let append = |vm: &mut Vm, name, value| {
+            let entry = vm.new_pair(name, value);
+            entries.push(vm, entry);
+        };
+        match self.record_names(vm) {
+            Some(names) => {
+                names.iter().skip(1).zip(0..).for_each(|(name, slot)| append(vm, name, self.slot(slot).get()))
+            }
+            None => self.visit_enumerable(vm, &|key| key.as_symbol().is_none(), &mut |vm, key, value| {
+                let name = key.to_value(vm);
+                append(vm, name, value);
+                Ok(())
+            })?,
+        }
+        Ok(entries.as_array())
     }
 
     /// `Object.values`.
     pub fn enumerable_values(self, vm: &mut Vm) -> JsResult<Object> {
         let values = vm.new_array_with_capacity(self.shape().slot_count() as usize);
-        if self.shape_keys(vm).is_some_and(|keys| keys.is_record) {
+        if self.record_names(vm).is_some() {
             self.slot_values().into_iter().for_each(|part| values.extend_dense(vm, part));
             return Ok(values);
         }
@@ -152,15 +170,11 @@ impl Object {
     }
 }
 
-#[cold]
-fn cache_keys(vm: &mut Vm, shape: Gc<Shape>) -> ShapeKeys {
-    let list = List::from_slice(vm, &[Value::cell(shape)]);
-    let enumerable = shape.properties().filter(|(_, slot)| slot.attrs.has(Attrs::ENUMERABLE));
-    enumerable.filter_map(|(key, _)| key.as_atom()).for_each(|atom| list.push(vm, atom));
-    let is_record = shape.properties().all(|(key, slot)| key.as_atom().is_some() && slot.attrs == Attrs::ALL);
-    let cache = &mut vm.state::<KeyCache>().shapes;
-    if cache.len() >= CACHE_SIZE {
-        cache.clear();
+impl List {
+    fn push_name(self, vm: &mut Vm, key: PropertyKey, is_enumerable: bool) {
+        if is_enumerable && key.as_symbol().is_none() {
+            let name = key.to_value(vm);
+            self.push(vm, name);
+        }
     }
-    *cache.entry(shape).or_insert(ShapeKeys { list, is_record, copy: None })
 }

@@ -1,6 +1,6 @@
 //! Realms and their intrinsics, each of which is made when first needed.
 
-use super::{ArgumentsTemplate, Class, Object, PROTECTOR_COUNT, Shape, Vm, default_inline_slots};
+use super::{ArgumentsTemplate, Class, List, Object, PROTECTOR_COUNT, Shape, Vm, default_inline_slots};
 use crate::heap::Gc;
 use crate::{class, traced};
 
@@ -60,6 +60,9 @@ traced! {
         /// One for each form of `arguments` object.
         pub(super) arguments: [Option<ArgumentsTemplate>; 3],
         pub(super) native_shape: Option<Gc<Shape>>,
+        pub(super) orphan_shape: Option<Gc<Shape>>,
+        /// The strings of small integers, or holes.
+        pub(super) numerals: Option<List>,
         pub(super) iterator_result: Option<Gc<Shape>>,
         /// For each protector, when it was last checked and whether it held.
         pub(super) protectors: [(u64, bool); PROTECTOR_COUNT],
@@ -88,6 +91,8 @@ impl Realm {
             shapes,
             lexicals: Some(lexicals),
             native_shape: None,
+            orphan_shape: None,
+            numerals: None,
             iterator_result: None,
             arguments: [None; 3],
             protectors: [(0, false); PROTECTOR_COUNT],

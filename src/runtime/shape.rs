@@ -10,9 +10,10 @@
 //! Shapes are tenured, so storing one needs no barrier.
 
 use std::cell::{Cell, RefCell};
+use std::hash::{Hash, Hasher};
 
 use super::table::{Entry, PropertyTable};
-use super::{Attrs, CellType, Class, FastMap, Object, ObjectCell, Payload, PropertyKey, Vm};
+use super::{Attrs, CellType, Class, FastMap, List, Object, ObjectCell, Payload, PropertyKey, Vm};
 use crate::heap::{Gc, Header, Trace, Tracer};
 
 /// Shared shapes with more properties than this are searched through a table.
@@ -69,12 +70,16 @@ pub struct Shape {
     pub(super) is_cached: Cell<bool>,
     /// What [`Shape::has_enumerable`] found, until the dictionary is edited.
     pub(super) enumerable: Cell<Option<bool>>,
+    /// Likewise, the shape itself and then its enumerable strings, once they have been asked for: see `own.rs`.
+    pub(super) names: Cell<Option<List>>,
+    /// Whether each slot is a data property that `names` lists, in order.
+    pub is_record: Cell<bool>,
     /// The most slots that an object which started with this shape is known to have needed.
     pub slots_wanted: Cell<u8>,
 }
 
 /// What all the shapes of one tree have in common.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Root {
     pub class: &'static Class,
     pub prototype: Option<Object>,
@@ -83,9 +88,16 @@ pub struct Root {
     pub is_unrealized: bool,
 }
 
+impl Hash for Root {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state
+            .write_usize(self.prototype.map_or(0, |object| object.0.address()) ^ std::ptr::from_ref(self.class).addr());
+    }
+}
+
 impl Trace for Shape {
     fn trace(&self, tracer: &mut Tracer) {
-        self.root.prototype.trace(tracer);
+        (self.root.prototype, self.names.get()).trace(tracer);
         if let Some((parent, key, _)) = self.last {
             (parent, key).trace(tracer);
         }
@@ -121,6 +133,8 @@ impl Shape {
             is_extensible: true,
             is_cached: false.into(),
             enumerable: None.into(),
+            names: None.into(),
+            is_record: false.into(),
             slots_wanted: 0.into(),
         };
         adjust(&mut shape);
@@ -206,19 +220,18 @@ impl Shape {
 
     #[inline]
     pub fn has_enumerable(&self) -> bool {
-        let found = self.enumerable.get().unwrap_or_else(|| self.search_enumerable());
+        let is_enumerable = |key: PropertyKey, attrs: Attrs| attrs.has(Attrs::ENUMERABLE) && key.as_symbol().is_none();
+        let found = self.enumerable.get().unwrap_or_else(|| self.has_any(&is_enumerable));
         self.enumerable.set(Some(found));
         found
     }
 
+    /// Whether some property passes the test.
     #[inline(never)]
-    fn search_enumerable(&self) -> bool {
-        let is_enumerable = |key: PropertyKey, attrs: Attrs| attrs.has(Attrs::ENUMERABLE) && key.as_symbol().is_none();
+    pub(super) fn has_any(&self, test: &dyn Fn(PropertyKey, Attrs) -> bool) -> bool {
         match &*self.table.borrow() {
-            Some(table) => {
-                table.entries.iter().any(|entry| entry.key.is_some_and(|key| is_enumerable(key, entry.attrs)))
-            }
-            None => self.chain().any(|(key, attrs)| is_enumerable(key, attrs)),
+            Some(table) => table.entries.iter().any(|entry| entry.key.is_some_and(|key| test(key, entry.attrs))),
+            None => self.chain().any(|(key, attrs)| test(key, attrs)),
         }
     }
 

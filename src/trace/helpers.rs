@@ -236,6 +236,12 @@ helpers! {
         bits(vm.new_array_of_length(length.into(), None).map(Value::from))
     }
 
+    /// An empty array without a prototype, with room for a number of elements that is worth allocating at once.
+    NEW_SINK: Effects::Writes(&[]), (I64, I32) -> I64
+    fn new_sink(vm: &mut Vm, capacity: u32) -> Object {
+        vm.new_array_with_capacity(capacity as usize).into_orphan(vm)
+    }
+
     /// Zero for a generator whose shape is not settled, as finding that may break an assumption.
     NEW_COROUTINE: Effects::Writes(&[]), (I64, I64) -> I64
     fn new_coroutine(vm: &mut Vm, callee: Object) -> usize {

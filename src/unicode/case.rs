@@ -25,15 +25,33 @@ impl Case {
         if self.needs_context(text) {
             return Case::lower_in_context(text, out);
         }
-        for point in text.code_points() {
+        let mut position = 0;
+        while let Some(unit) = text.get(position) {
+            if let Some(unit) = self.convert_simply(unit) {
+                out.push(unit);
+                position += 1;
+                continue;
+            }
+            let point = text.code_point_at(position).unwrap_or_default();
+            position += 1 + usize::from(point > 0xFFFF);
             match (char::from_u32(point), self) {
-                (Some(ascii @ ..'\u{80}'), Case::Lower) => out.push(ascii.to_ascii_lowercase() as u16),
-                (Some(ascii @ ..'\u{80}'), Case::Upper) => out.push(ascii.to_ascii_uppercase() as u16),
                 (Some(other), Case::Lower) => other.to_lowercase().for_each(|part| out.push_code_point(part.into())),
                 (Some(other), Case::Upper) => other.to_uppercase().for_each(|part| out.push_code_point(part.into())),
                 (None, _) => out.push_code_point(point),
             }
         }
+    }
+
+    /// The commonest alphabets have their cases at a fixed distance, which spares a search of `std`'s tables.
+    #[inline]
+    pub(super) fn convert_simply(self, unit: u16) -> Option<u16> {
+        let upper = match unit {
+            0x41..=0x5A | 0xC0..=0xD6 | 0xD8..=0xDE | 0x391..=0x3A1 | 0x3A3..=0x3AB | 0x410..=0x42F => unit,
+            0x61..=0x7A | 0xE0..=0xF6 | 0xF8..=0xFE | 0x3B1..=0x3C1 | 0x3C3..=0x3CB | 0x430..=0x44F => unit - 0x20,
+            ..0xB5 | 0x590..0x10A0 | 0x2000..0x2100 | 0x2E00..0xA640 | 0xAC00..0xD800 => return Some(unit),
+            _ => return None,
+        };
+        Some(if self == Case::Upper { upper } else { upper + 0x20 })
     }
 
     /// Only whole strings get the final sigma from `std`. That rule does not look across a lone surrogate.

@@ -5,8 +5,8 @@
 
 use std::cmp::Ordering;
 
-use super::Units;
-use super::normalize::{decompose, decompose_point};
+use super::normalize::{SYLLABLES, TRAIL_COUNT, base_of, decompose, decompose_point};
+use super::{Case, Units};
 
 const SYMBOLS: &str =
     "\t\n\u{B}\u{C}\r\u{85}\u{2028}\u{2029} _-‐‒–—―,;:!¡?¿.·'‹›\"«»()[]{}§¶@*/\\&#%‰†‡•`^°©®+±÷×<=>¬|¦~⁄";
@@ -98,7 +98,7 @@ impl Collator {
 
     /// Decides without allocating, if the common characters settle it.
     fn compare_simply(self, a: Units, b: Units) -> Option<Ordering> {
-        let rank = |unit: u16| RANKS.get(usize::from(unit)).filter(|&&rank| rank != 0 && !self.ignore_punctuation);
+        let rank = |unit: u16| simple_rank(unit).filter(|_| !self.ignore_punctuation);
         let (mut i, mut j) = (0, 0);
         let (mut by_case, mut accents_differ) = (Ordering::Equal, false);
         while let (Some(x), Some(y)) = (a.get(i), b.get(j)) {
@@ -107,9 +107,18 @@ impl Collator {
                 first.len().cmp(&second.len()).then(first.cmp(&second))
             } else {
                 (i, j) = (i + 1, j + 1);
-                accents_differ |= x != y && (x ^ y) != 0x20;
+                if x == y && !self.numeric {
+                    continue;
+                }
+                accents_differ |= x != y && ((x ^ y) != 0x20 || x > 0xFF);
                 by_case = by_case.then(if self.upper_first { x.cmp(&y) } else { y.cmp(&x) });
-                rank(x)?.cmp(rank(y)?)
+                let block = |unit: u16| {
+                    SYLLABLES.contains(&unit.into()).then(|| (u32::from(unit) - SYLLABLES.start) / TRAIL_COUNT)
+                };
+                match (block(x), block(y)) {
+                    (Some(first), Some(second)) if first != second => first.cmp(&second),
+                    _ => rank(x)?.cmp(&rank(y)?),
+                }
             };
             if order.is_ne() {
                 return Some(order);
@@ -186,6 +195,20 @@ impl Collator {
                 push([0, 2 + index_in(ACCENTS, accent).unwrap_or(accent.into()), 0]);
             }
         }
+    }
+}
+
+/// A number in the order of the primary weights, for a character that has just one and is common or a letter.
+#[inline]
+fn simple_rank(unit: u16) -> Option<u16> {
+    if let Some(&rank) = RANKS.get(usize::from(unit)) {
+        return (rank != 0).then_some(rank.into());
+    }
+    match base_of(unit)? {
+        base @ ..0x100 => Some(RANKS[usize::from(base)].into()).filter(|&rank| rank != 0),
+        base => Case::Lower
+            .convert_simply(base)
+            .filter(|&lower| char::from_u32(lower.into()).is_some_and(char::is_alphabetic)),
     }
 }
 

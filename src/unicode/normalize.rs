@@ -1,8 +1,9 @@
 //! The normalization forms of UAX #15.
 
 use super::table::{Table, Varints};
-use super::{Text, Units};
+use super::{CodeUnit, Text, Units};
 use crate::sort::Order;
+use crate::with_units;
 
 const COMBINING_CLASSES: Table<4> = Table(include_bytes!("tables/combining_classes.bin"));
 /// A code point and the offset of its mapping in [`DECOMPOSITIONS`].
@@ -13,15 +14,86 @@ const DECOMPOSITIONS: &[u8] = include_bytes!("tables/decompositions.bin");
 const COMPOSITIONS: Table<9> = Table(include_bytes!("tables/compositions.bin"));
 
 // Hangul syllables are numbered by their leading consonant, vowel and optional trailing consonant.
-const SYLLABLES: std::ops::Range<u32> = 0xAC00..0xD7A4;
+pub(super) const SYLLABLES: std::ops::Range<u32> = 0xAC00..0xD7A4;
 const LEADS: std::ops::Range<u32> = 0x1100..0x1113;
 const VOWELS: std::ops::Range<u32> = 0x1161..0x1176;
 const NO_TRAIL: u32 = 0x11A7;
 const VOWEL_COUNT: u32 = 21;
-const TRAIL_COUNT: u32 = 28;
+pub(super) const TRAIL_COUNT: u32 = 28;
 
 /// No code point below this one has a combining class or composes with the one before it.
 const FIRST_MARK: u32 = 0x300;
+
+/// The marks, and what has a decomposition of either kind.
+static DECOMPOSABLE: UnitSet = UnitSet::new(false);
+/// The marks, what composes with the character before it, and what decomposes for good.
+static UNSTABLE: UnitSet = UnitSet::new(true);
+
+/// A bit for each code unit before the ideographs, derived from the tables, so that ordinary text searches none of them.
+struct UnitSet {
+    bits: [u8; UnitSet::END / 8],
+    has_syllables: bool,
+}
+
+impl UnitSet {
+    const END: usize = 0x3400;
+
+    const fn new(is_composed: bool) -> UnitSet {
+        let mut set = UnitSet { bits: [0; _], has_syllables: !is_composed };
+        let mut row = 0;
+        while let Some(point) = DECOMPOSITION_INDEX.field_at(row, 0, 3) {
+            let is_canonical =
+                matches!(DECOMPOSITION_INDEX.field_at(row, 3, 2), Some(at) if DECOMPOSITIONS[at] & 1 == 0);
+            set.put(point, point + 1, is_canonical || !is_composed);
+            row += 1;
+        }
+        row = 0;
+        while let (true, Some(composite)) = (is_composed, COMPOSITIONS.field_at(row, 6, 3)) {
+            set.put(composite, composite + 1, false);
+            row += 1;
+        }
+        while let (1.., Some(second)) = (row, COMPOSITIONS.field_at(row.saturating_sub(1), 3, 3)) {
+            set.put(second, second + 1, true);
+            row -= 1;
+        }
+        while let (Some(start), Some(end)) =
+            (COMBINING_CLASSES.field_at(row, 0, 3), COMBINING_CLASSES.field_at(row + 1, 0, 3))
+        {
+            if !matches!(COMBINING_CLASSES.field_at(row, 3, 1), Some(0)) {
+                set.put(start, end, true);
+            }
+            row += 1;
+        }
+        set.put(VOWELS.start as usize, (NO_TRAIL + TRAIL_COUNT) as usize, is_composed);
+        set
+    }
+
+    const fn put(&mut self, mut start: usize, end: usize, is_member: bool) {
+        while start < end && start < UnitSet::END {
+            self.bits[start / 8] = self.bits[start / 8] & !(1 << (start % 8)) | (is_member as u8) << (start % 8);
+            start += 1;
+        }
+    }
+
+    #[inline]
+    fn may_have(&self, unit: u16) -> bool {
+        match self.bits.get(usize::from(unit) / 8) {
+            Some(byte) => byte >> (unit % 8) & 1 != 0,
+            None if SYLLABLES.contains(&unit.into()) => self.has_syllables,
+            None => unit >= 0xA000,
+        }
+    }
+}
+
+/// The character that is left of this one without its marks, unless it is a mark or decomposes in another way.
+pub(super) fn base_of(unit: u16) -> Option<u16> {
+    if !DECOMPOSABLE.may_have(unit) {
+        return Some(unit);
+    }
+    let mut mapping = Varints(&DECOMPOSITIONS[DECOMPOSITION_INDEX.find([unit.into()])? as usize..]);
+    let (header, first, mark) = (mapping.next()?, mapping.next()?, mapping.next()?);
+    (header == 4 && COMBINING_CLASSES.step(mark) != 0).then(|| base_of(first.try_into().ok()?))?
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum NormalForm {
@@ -33,13 +105,19 @@ pub enum NormalForm {
 
 impl NormalForm {
     /// Whether the code unit stays as it is unless a mark follows, and leaves what precedes it alone.
+    #[inline]
     fn is_plain(self, unit: u16) -> bool {
-        u32::from(unit) < if self == NormalForm::Nfc { FIRST_MARK } else { 0xA0 }
+        match self {
+            _ if unit < 0xA0 => true,
+            NormalForm::Nfc => !UNSTABLE.may_have(unit),
+            NormalForm::Nfd | NormalForm::Nfkd => !DECOMPOSABLE.may_have(unit),
+            NormalForm::Nfkc => !UNSTABLE.may_have(unit) && !DECOMPOSABLE.may_have(unit),
+        }
     }
 
     /// Whether `text` is so plain that it must be in this form.
     pub fn trivially_holds(self, text: Units) -> bool {
-        text.iter().all(|unit| self.is_plain(unit))
+        with_units!(text, |units| units.iter().all(|unit| self.is_plain(unit.unit())))
     }
 
     /// Whether, in every form, the text before this code unit and that from it on can be normalized apart. The
@@ -78,7 +156,7 @@ pub(super) fn decompose(text: Units, compatibility: bool, points: &mut Vec<(u32,
 }
 
 pub(super) fn decompose_point(point: u32, compatibility: bool, out: &mut Vec<(u32, u8)>) {
-    if point < 0xA0 {
+    if u16::try_from(point).is_ok_and(|unit| !DECOMPOSABLE.may_have(unit)) {
         return out.push((point, 0));
     }
     if SYLLABLES.contains(&point) {

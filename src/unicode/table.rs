@@ -14,6 +14,18 @@ impl<const WIDTH: usize> Table<WIDTH> {
         &rows[rows.partition_point(|row| field(&row[..3]) <= point).saturating_sub(1)..]
     }
 
+    /// The field of `size` bytes at `offset` in a row, for deriving constants.
+    pub const fn field_at(&self, row: usize, offset: usize, size: usize) -> Option<usize> {
+        if (row + 1) * WIDTH > self.0.len() {
+            return None;
+        }
+        let (mut value, mut index) = (0, 0);
+        while index < size {
+            (value, index) = (value << 8 | self.0[row * WIDTH + offset + index] as usize, index + 1);
+        }
+        Some(value)
+    }
+
     /// The remaining fields of the row that starts with the code points `key`.
     pub fn find<const N: usize>(&self, key: [u32; N]) -> Option<u32> {
         let rows = self.0.as_chunks::<WIDTH>().0;

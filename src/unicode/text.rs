@@ -87,6 +87,18 @@ impl<'a> Units<'a> {
             .map(|point| point.map_or_else(|lone| lone.unpaired_surrogate().into(), u32::from))
     }
 
+    /// Whether every surrogate is one of a pair.
+    pub fn is_well_formed(self) -> bool {
+        let Units::Utf16(units) = self else { return true };
+        let is_paired = |(&before, &unit): (&u16, &u16)| (before & 0xFC00 == 0xD800) == (unit & 0xFC00 == 0xDC00);
+        // Without an early exit, this becomes vector code.
+        units.iter().zip(units.get(1..).unwrap_or_default()).fold(true, |all, pair| all & is_paired(pair))
+            && units
+                .first()
+                .zip(units.last())
+                .is_none_or(|(first, last)| is_paired((&0, first)) && is_paired((last, &0)))
+    }
+
     /// A byte for each code unit, with 0xFF for any that is wider, for grammars that are all ASCII.
     #[inline]
     pub fn saturated_bytes(self) -> Cow<'a, [u8]> {
@@ -123,11 +135,25 @@ fn hash_code<U: CodeUnit>(units: &[U]) -> u32 {
     (hash ^ hash >> 32) as u32
 }
 
+/// For slices of one length. Two words that overlap cover a short one, which is quicker than a call of `memcmp`.
+#[inline]
+fn equal_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    match a.len() {
+        ..4 => a.iter().zip(b).all(|(a, b)| a == b),
+        4..8 => ends::<4>(a, b),
+        8..=16 => ends::<8>(a, b),
+        _ => a == b,
+    }
+}
+
 impl PartialEq for Units<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => a.len() == b.len() && equal_bytes(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
             (a, b) => a.len() == b.len() && a.iter().eq(b.iter()),
         }
@@ -146,6 +172,10 @@ impl Ord for Units<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
             (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            (Units::Utf16(a), Units::Utf16(b)) => {
+                let same = 8 * a.as_chunks::<8>().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| a == b).count();
+                a[same..].cmp(&b[same..])
+            }
             (a, b) => a.iter().cmp(b.iter()),
         }
     }
@@ -287,6 +317,16 @@ impl Text {
             return units.truncate(len);
         }
         self.push_units(source.slice(range));
+    }
+
+    /// Repeats the text, which is not empty, until it has this length.
+    pub fn cycle_to(&mut self, len: usize) {
+        while let more @ 1.. = self.len().min(len.saturating_sub(self.len())) {
+            match &mut self.0 {
+                Storage::Latin1(units) => units.extend_from_within(..more),
+                Storage::Utf16(units) => units.extend_from_within(..more),
+            }
+        }
     }
 
     pub fn push_str(&mut self, text: &str) {

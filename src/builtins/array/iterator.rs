@@ -1,37 +1,23 @@
 //! Array iterators, which serve typed arrays too.
 
 use super::this_object;
-use crate::runtime::{Args, Builtin, Intrinsic, JsResult, Member, NativeSpec, Object, Typed, TypedArray, Value, Vm};
-use crate::{class, throw, traced, untraced};
+use crate::runtime::{
+    Args, ArrayIterator, Attrs, Builtin, Inline, Intrinsic, JsResult, Member, NativeSpec, Object, Part, Query, Typed,
+    TypedArray, Value, Vm,
+};
+use crate::throw;
 
-pub static VALUES: Builtin =
-    Builtin::function(NativeSpec::new("values", 0, |vm, args| iterate(vm, args, IterationKind::Values)));
+const fn opener(name: &'static str, part: Part) -> NativeSpec {
+    NativeSpec::new(name, 0, iterate).typed(Query::IterateArray(part).typed())
+}
+
+pub static VALUES: Builtin = Builtin::function(opener("values", Part::Values));
+pub const KEYS: Member = Member::Method(opener("keys", Part::Keys), Attrs::HIDDEN);
+pub const ENTRIES: Member = Member::Method(opener("entries", Part::Entries), Attrs::HIDDEN);
 
 pub static ITERATOR_PROTOTYPE: Builtin =
     Builtin::object(&[Member::typed("next", 0, next, Typed::Step(step)), Member::tag("Array Iterator")])
         .inheriting(Some(Intrinsic::IteratorPrototype));
-
-#[derive(Clone, Copy)]
-#[repr(u8)]
-pub enum IterationKind {
-    Keys,
-    Values,
-    Entries,
-}
-
-untraced!(IterationKind);
-
-traced! {
-    #[derive(Clone, Copy)]
-    pub struct ArrayIterator {
-        /// `None` once done.
-        pub array: Option<Object>,
-        pub index: u64,
-        pub kind: IterationKind,
-    }
-}
-
-class!(ArrayIterator, "Array Iterator");
 
 impl ArrayIterator {
     /// Whether the value is the built-in `next` of array iterators.
@@ -41,14 +27,15 @@ impl ArrayIterator {
     }
 }
 
-/// CreateArrayIterator.
-pub fn new_iterator(vm: &mut Vm, array: Object, kind: IterationKind) -> Object {
-    vm.new_instance(Intrinsic::ArrayIteratorPrototype, ArrayIterator { array: Some(array), index: 0, kind })
-}
-
-pub fn iterate(vm: &mut Vm, args: Args, kind: IterationKind) -> JsResult<Value> {
+/// `keys`, `values` and `entries`, of arrays and of typed arrays. The method's row tells which it is.
+pub fn iterate(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    let Some(Typed::Inline(Inline::Query(Query::IterateArray(part) | Query::IterateTyped(part)))) =
+        args.callee().native_spec().map(|spec| spec.typed)
+    else {
+        unreachable!("no other method calls this")
+    };
     let array = this_object(vm, args)?;
-    Ok(new_iterator(vm, array, kind).into())
+    Ok(vm.new_array_iterator(array, part, 0).into())
 }
 
 fn next(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -59,7 +46,7 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     let Some((this, &state)) = this.as_object().and_then(|this| Some((this, this.data::<ArrayIterator>(vm)?))) else {
         throw!(vm, TypeError, "next method called on incompatible receiver {}", this.describe(vm));
     };
-    let ArrayIterator { array: Some(array), index, kind } = state else { return Ok(None) };
+    let ArrayIterator { array: Some(array), index, part } = state else { return Ok(None) };
     let length = match TypedArray::of(array) {
         Some(typed) => typed.checked_len(vm)? as u64,
         None => array.length_of_array_like(vm)?,
@@ -67,11 +54,11 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     if let Some(iterator) = this.data_mut::<ArrayIterator>(vm) {
         (iterator.array, iterator.index) = (iterator.array.filter(|_| index < length), index + 1);
     }
-    Ok(match kind {
+    Ok(match part {
         _ if index >= length => None,
-        IterationKind::Keys => Some(index.into()),
-        IterationKind::Values => Some(array.get(vm, index)?),
-        IterationKind::Entries => {
+        Part::Keys => Some(index.into()),
+        Part::Values => Some(array.get(vm, index)?),
+        Part::Entries => {
             let element = array.get(vm, index)?;
             Some(vm.new_pair(index.into(), element).into())
         }

@@ -87,7 +87,15 @@ function map(callback, thisArg = undefined) {
 }
 
 function filter(callback, thisArg = undefined) {
-  const object = isArray(this) ? this : toObject(this, "filter");
+  return gather(isArray(this) ? this : toObject(this, "filter"), callback, thisArg, true);
+}
+
+function flatMap(callback, thisArg = undefined) {
+  return gather(isArray(this) ? this : toObject(this, "flatMap"), callback, thisArg, false);
+}
+
+// Gathers the elements that the callback `selects`, or else what it gives, flattened once.
+function gather(object, callback, thisArg, selects) {
   const length = lengthOf(object);
   if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
   const sink = openSpecies(object, 0);
@@ -95,22 +103,14 @@ function filter(callback, thisArg = undefined) {
   for (let index = 0; index < length; index++) {
     if (!(index in object)) continue;
     const element = object[index];
-    if (callback(element, index, object)) sink[count++] = element;
-  }
-  return close(sink, count);
-}
-
-function flatMap(callback, thisArg = undefined) {
-  const object = isArray(this) ? this : toObject(this, "flatMap");
-  const length = lengthOf(object);
-  if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
-  const sink = openSpecies(object, 0);
-  let count = 0;
-  for (let index = 0; index < length; index++) {
-    if (!(index in object)) continue;
-    const mapped = callback(object[index], index, object);
-    if (isArray(mapped)) count = appendAll(sink, count, mapped);
-    else sink[count++] = mapped;
+    const result = callback(element, index, object);
+    if (selects) {
+      if (result) sink[count++] = element;
+    } else if (isArray(result)) {
+      count = appendAll(sink, count, result);
+    } else {
+      sink[count++] = result;
+    }
   }
   return close(sink, count);
 }

@@ -3,33 +3,36 @@
 //! A method assigns its results to a *sink*, where an assignment acts as CreateDataPropertyOrThrow. For a plain
 //! array that is the array itself, without a prototype until it is closed.
 
-use super::copy::{append_filled, flatten};
+use super::copy::flatten;
 use super::{IS_ARRAY, custom_constructor, custom_species, reserve, set_length};
 use crate::builtins::hosted::{Script, hosted};
 use crate::runtime::{
-    Args, Attrs, Descriptor, Exotic, Intrinsic, IteratorRecord, JsResult, MAX_DENSE_LENGTH, Member, Object, Property,
-    PropertyKey, Value, Vm, WellKnown,
+    Args, Attrs, Descriptor, Exotic, Intrinsic, IteratorRecord, JsResult, Member, Object, Property, PropertyKey, Query,
+    Value, Vm, WellKnown,
 };
 use crate::{class, throw, traced};
 
 pub const TO_LENGTH: Member = Member::method("toLength", 1, |vm, args| args.get(0).to_length(vm).map(Value::from));
 pub const BIND_CALLBACK: Member = Member::method("bindCallback", 2, bind_callback);
 
+pub static LOOPS_TEXT: &str = include_str!("loops.js");
+
 pub static LOOPS: Script = Script {
-    text: include_str!("loops.js"),
+    text: LOOPS_TEXT,
     helpers: &[
         IS_ARRAY,
         Member::method("toObject", 2, to_object),
         TO_LENGTH,
         BIND_CALLBACK,
-        Member::method("openSpecies", 2, open_species),
+        Member::typed("openSpecies", 2, open_species, Query::OpenSink.typed()),
         Member::method("openConstructed", 2, open_constructed),
-        Member::method("close", 3, close),
+        Member::typed("close", 3, close, Query::CloseSink.typed()),
         Member::method("appendAll", 3, append_all),
         Member::method("iterableOf", 2, iterable_of),
         Member::method("drain", 2, drain),
         Member::Intrinsic("TypeError", Intrinsic::TypeError, Attrs::NONE),
         hosted!(LOOPS, "lengthOf"),
+        hosted!(LOOPS, "gather"),
         hosted!(LOOPS, "collectAsync"),
     ],
 };
@@ -111,7 +114,9 @@ fn iterable_of(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if items.is_nullish() {
         return Err(items.is_not(vm, "iterable"));
     }
-    if !is_async && items.as_object().is_some_and(|array| array.iterates_plainly(vm)) {
+    // Nothing can tell that a data property is read again.
+    let (start, key) = (items.lookup_start(vm), vm.key(WellKnown::Iterator));
+    if !is_async && start.and_then(|start| vm.try_shared(start, key)?).is_some_and(Value::is_callable) {
         return Ok(items);
     }
     for &symbol in &[WellKnown::AsyncIterator, WellKnown::Iterator][usize::from(!is_async)..] {
@@ -126,18 +131,13 @@ fn iterable_of(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 /// `(sink, iterable)`: gives the number of values.
 fn drain(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let (sink, iterable) = (args.get(0).expect_object(vm)?, args.get(1).expect_object(vm)?);
-    if sink.is_array() && iterable.is_packed_array(vm) {
-        let length = iterable.length_of_array_like(vm)?;
-        return append_filled(vm, sink, iterable, 0..length).map(|()| length.into());
+    let (sink, values) = (args.get(0).expect_object(vm)?, IteratorRecord::open(vm, args.get(1))?);
+    if sink.is_array() {
+        return values.append_to(vm, sink).map(|()| sink.element_storage().len().into());
     }
     let mut count = 0u64;
-    IteratorRecord::open(vm, iterable.into())?.for_each(vm, &mut |vm, value| {
+    values.for_each(vm, &mut |vm, value| {
         count += 1;
-        if sink.is_array() && count <= MAX_DENSE_LENGTH as u64 {
-            sink.push_dense(vm, value);
-            return Ok(());
-        }
         sink.create_data_property(vm, count - 1, value)
     })?;
     Ok(count.into())

@@ -8,17 +8,17 @@ mod mutate;
 mod search;
 mod sort;
 
-pub use self::iterator::{ArrayIterator, ITERATOR_PROTOTYPE, IterationKind, VALUES, new_iterator};
+pub use self::iterator::{ITERATOR_PROTOTYPE, VALUES, iterate};
 pub use self::join::{join, to_locale_string};
 use self::loops::LOOPS;
-pub use self::loops::{BIND_CALLBACK, TO_LENGTH};
+pub use self::loops::{BIND_CALLBACK, LOOPS_TEXT, TO_LENGTH};
 pub use self::sort::{MERGE_SORT, merge_sort};
 use super::hosted::{hosted, looping};
 use super::proxy::Proxy;
 use crate::number::MAX_SAFE_INTEGER;
 use crate::runtime::{
     Args, ArrayData, Attrs, Builtin, CellKind, ElementsKind, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member,
-    NativeSpec, Object, Property, Protector, Typed, Value, Vm, WellKnown,
+    NativeSpec, Object, Property, Protector, Query, Typed, Value, Vm, WellKnown,
 };
 use crate::throw;
 
@@ -34,7 +34,7 @@ pub static ARRAY: Builtin = Builtin::constructor(
     ],
 );
 
-const IS_ARRAY: Member = Member::typed(
+pub const IS_ARRAY: Member = Member::typed(
     "isArray",
     1,
     |vm, args| is_array(vm, args.get(0)).map(Value::bool),
@@ -43,7 +43,7 @@ const IS_ARRAY: Member = Member::typed(
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::Array),
-    Member::method("at", 1, search::at),
+    Member::typed("at", 1, search::at, Query::ArrayAt.typed()),
     Member::method("concat", 1, copy::concat),
     Member::method("copyWithin", 2, mutate::copy_within),
     Member::method("fill", 1, mutate::fill),
@@ -63,8 +63,8 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("includes", 1, search::includes),
     Member::method("indexOf", 1, search::index_of),
     Member::method("join", 1, join::join_this),
-    Member::method("keys", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Keys)),
-    Member::method("entries", 0, |vm, args| iterator::iterate(vm, args, IterationKind::Entries)),
+    iterator::KEYS,
+    iterator::ENTRIES,
     Member::Intrinsic("values", Intrinsic::ArrayValues, Attrs::HIDDEN),
     looping!(LOOPS, "forEach"),
     looping!(LOOPS, "filter"),
@@ -89,7 +89,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
 pub static TO_STRING: Builtin = Builtin::function(NativeSpec::new("toString", 0, join::to_string));
 
 /// The methods of a plain array make plain arrays.
-static SPECIES: Protector = Protector {
+pub static SPECIES: Protector = Protector {
     id: 1,
     original: &[(Intrinsic::ArrayPrototype, "constructor"), (Intrinsic::Array, "[Symbol.species]")],
     absent: &[],
@@ -218,8 +218,8 @@ fn has_only_dense_elements(vm: &Vm, object: Object) -> bool {
 fn inherits_no_elements(object: Object) -> bool {
     let is_dense =
         |object: Object| object.kind() < CellKind::TypedArray && !object.elements_kind().has(ElementsKind::SPARSE);
-    let mut prototypes = std::iter::successors(object.prototype(), |prototype| prototype.prototype());
-    is_dense(object) && prototypes.all(|prototype| is_dense(prototype) && prototype.element_storage().is_empty())
+    is_dense(object)
+        && object.prototypes().all(|prototype| is_dense(prototype) && prototype.element_storage().is_empty())
 }
 
 /// As [`is_readable`], and the elements may be changed at will, and `growth` more added.

@@ -7,10 +7,10 @@ use crate::builtins::array::BIND_CALLBACK;
 use crate::builtins::hosted::Script;
 use crate::builtins::iterator::{ITERATE_SELF, incompatible_receiver};
 use crate::class;
-use crate::heap::{Trace, Tracer};
+use crate::heap::{Gc, Trace, Tracer};
 use crate::runtime::{
-    Args, Builtin, Cursor, Instance, Intrinsic, JsResult, Keyed, Member, NativeFn, Object, OrderedTable, Part, Payload,
-    Typed, Value, Vm,
+    Args, Builtin, Cursor, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, Object,
+    OrderedTable, Part, Payload, Typed, Value, Vm,
 };
 
 const MAP_NEXT: Member = Member::typed("next", 0, MapIteratorData::next, Typed::Step(map_step));
@@ -51,6 +51,18 @@ pub fn standard_iteration(iterator: Value, next: Value) -> Option<(Cursor, Part)
                 .map(|set| (set_step as _, set.cursor.get(), set.part))?,
         };
     std::ptr::fn_addr_eq(step, standard).then_some((cursor?, part))
+}
+
+/// Exhausts a standard iterator that would give every entry of a table with these flags, and gives the table.
+pub(super) fn take_whole(items: IteratorRecord, flags: u8) -> Option<Gc<OrderedTable>> {
+    let (cursor, part) = standard_iteration(items.iterator, items.next)?;
+    let table = cursor.whole_table()?;
+    match (flags, part == Part::Entries) {
+        (0, false) => Instance::<SetIteratorData>::from_value(items.iterator)?.cursor.set(None),
+        (OrderedTable::VALUES, true) => Instance::<MapIteratorData>::from_value(items.iterator)?.cursor.set(None),
+        _ => return None,
+    }
+    Some(table)
 }
 
 #[repr(C)]

@@ -45,6 +45,17 @@ fn is_native(function: Value, native: NativeFn) -> bool {
     function.as_object().and_then(Object::native_spec).is_some_and(|spec| std::ptr::fn_addr_eq(spec.call, native))
 }
 
+/// Fills an empty collection from the iterator of one like it, all at once. Else it makes room for a short array.
+fn prefill(vm: &mut Vm, owner: Object, entries: &Entries, items: IteratorRecord, flags: u8) -> bool {
+    const MOST_RESERVED: u32 = 256;
+    let whole = iterator::take_whole(items, flags);
+    let expected = items.iterator.as_object().and_then(Object::array_length).filter(|&length| length > 4);
+    let table = whole.map(|table| table.duplicate(vm));
+    let table = table.or_else(|| expected.map(|length| entries.table().copy(vm, length.min(MOST_RESERVED))));
+    table.inspect(|&table| entries.replace(vm, owner, table));
+    whole.is_some()
+}
+
 impl<const FLAGS: u8> Instance<Collection<FLAGS>>
 where
     Collection<FLAGS>: Payload,
@@ -113,7 +124,11 @@ where
         }
         let adder = this.object().get(vm, if Self::HAS_VALUES { "set" } else { "add" })?.expect_callable(vm)?;
         let is_standard = is_native(adder.into(), Self::add);
-        IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, item| {
+        let items = IteratorRecord::open(vm, args.get(0))?;
+        if is_standard && this.count() == 0 && prefill(vm, this.object(), &this.entries, items, FLAGS) {
+            return Ok(this.into());
+        }
+        items.for_each(vm, &mut |vm, item| {
             let entry = match item.as_object() {
                 _ if !Self::HAS_VALUES => [item; 2],
                 Some(entry) => [entry.get(vm, 0u32)?, entry.get(vm, 1u32)?],

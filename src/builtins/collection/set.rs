@@ -46,7 +46,7 @@ impl SetData {
 }
 
 fn copy(vm: &mut Vm, set: Set) -> Set {
-    let entries = set.entries.table().copy(vm, 0).into();
+    let entries = set.entries.table().duplicate(vm).into();
     Set::with_intrinsic(vm, Intrinsic::SetPrototype, SetData { entries })
 }
 

@@ -69,9 +69,5 @@ pub fn reduce(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 pub fn to_array(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let ((source, ()), array) = (open_receiver(vm, args, |_| Ok(()))?, vm.new_array(&[]));
-    source.for_each(vm, &mut |vm, value| {
-        array.push_dense(vm, value);
-        Ok(())
-    })?;
-    Ok(array.into())
+    source.append_to(vm, array).map(|()| array.into())
 }

@@ -6,7 +6,7 @@ pub use self::prototype::{PROTOTYPE, to_string};
 use super::proxy::Proxy;
 use crate::runtime::{
     Args, Attrs, Builtin, CellKind, Descriptor, IntegrityLevel, Intrinsic, IteratorRecord, JsResult, List, Member,
-    NativeSpec, Object, Property, PropertyKey, Value, Vm,
+    NativeSpec, Object, Property, PropertyKey, Query, Value, Vm,
 };
 use crate::{error, throw};
 
@@ -19,8 +19,8 @@ pub static OBJECT: Builtin = Builtin::constructor(
         Member::method("getOwnPropertyDescriptors", 1, get_own_property_descriptors),
         Member::method("getOwnPropertyNames", 1, get_own_property_names),
         Member::method("getOwnPropertySymbols", 1, get_own_property_symbols),
-        Member::method("hasOwn", 2, has_own),
-        Member::method("is", 2, |vm, args| Ok(args.get(0).same_value(vm, args.get(1)).into())),
+        Member::typed("hasOwn", 2, has_own, Query::HasOwn.typed()),
+        Member::typed("is", 2, |vm, args| Ok(args.get(0).same_value(vm, args.get(1)).into()), Query::SameValue.typed()),
         Member::method("preventExtensions", 1, prevent_extensions),
         Member::method("seal", 1, |vm, args| set_integrity_level(vm, args.get(0), IntegrityLevel::Sealed)),
         Member::method("create", 2, create),
@@ -33,7 +33,7 @@ pub static OBJECT: Builtin = Builtin::constructor(
         Member::method("isFrozen", 1, |vm, args| test_integrity_level(vm, args.get(0), IntegrityLevel::Frozen)),
         Member::method("isSealed", 1, |vm, args| test_integrity_level(vm, args.get(0), IntegrityLevel::Sealed)),
         Member::method("keys", 1, |vm, args| args.get(0).to_object(vm)?.enumerable_names(vm).map(Value::from)),
-        Member::method("entries", 1, entries),
+        Member::method("entries", 1, |vm, args| args.get(0).to_object(vm)?.enumerable_entries(vm).map(Value::from)),
         Member::method("fromEntries", 1, from_entries),
         Member::method("values", 1, |vm, args| args.get(0).to_object(vm)?.enumerable_values(vm).map(Value::from)),
         Member::method("groupBy", 2, group_by),
@@ -59,12 +59,14 @@ pub fn descriptor_value(vm: &mut Vm, object: Object, key: PropertyKey) -> JsResu
 
 /// An array of the own keys that pass.
 pub fn key_array(vm: &mut Vm, object: Object, keep: fn(&PropertyKey) -> bool) -> JsResult<Value> {
-    let array = vm.new_array(&[]);
-    for key in object.own_keys(vm)?.keys().filter(keep) {
+    let (keys, mut count) = (object.own_keys(vm)?, 0);
+    for key in keys.keys().filter(keep) {
         let name = key.to_value(vm);
-        array.push_dense(vm, name);
+        keys.set(vm, count, name);
+        count += 1;
     }
-    Ok(array.into())
+    keys.truncate(count);
+    Ok(keys.as_array().into())
 }
 
 fn is_name(key: PropertyKey) -> bool {
@@ -124,18 +126,6 @@ fn define_property(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let object = object.ok_or_else(|| error!(vm, TypeError, "Object.defineProperty called on non-object"))?;
     let (key, descriptor) = (args.get(1).to_key(vm)?, Descriptor::from_value(vm, args.get(2))?);
     object.define_or_throw(vm, key, descriptor).map(|()| object.into())
-}
-
-fn entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let object = args.get(0).to_object(vm)?;
-    let entries = List::with_capacity(vm, object.shape().slot_count() as usize);
-    object.visit_enumerable(vm, &is_name, &mut |vm, key, value| {
-        let name = key.to_value(vm);
-        let entry = vm.new_pair(name, value);
-        entries.push(vm, entry);
-        Ok(())
-    })?;
-    Ok(entries.as_array().into())
 }
 
 fn from_entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -268,6 +258,9 @@ fn test_integrity_level(vm: &mut Vm, value: Value, level: IntegrityLevel) -> JsR
         return Ok(Value::FALSE);
     }
     let forbidden = Attrs::CONFIGURABLE.with(Attrs::WRITABLE, level == IntegrityLevel::Frozen);
+    if object.kind() < CellKind::TypedArray {
+        return Ok((!object.has_property_with(forbidden)).into());
+    }
     for key in object.own_keys(vm)?.keys() {
         if object.get_own_property(vm, key)?.is_some_and(|property| property.attrs.has(forbidden)) {
             return Ok(Value::FALSE);

@@ -3,11 +3,10 @@
 use super::{prototype_value, set_prototype_or_throw};
 use crate::builtins::is_array;
 use crate::runtime::{
-    Args, Base, Builtin, Descriptor, Intrinsic, JsResult, Member, NativeSpec, Object, Property, Unpacked, Value, Vm,
-    WellKnown,
+    Args, Base, Builtin, Descriptor, Intrinsic, JsResult, Member, NativeSpec, Object, Property, Query, Unpacked, Value,
+    Vm, WellKnown,
 };
 use crate::throw;
-use crate::unicode::Text;
 
 pub static PROTOTYPE: Builtin = Builtin {
     base: Base::Custom(make),
@@ -16,7 +15,12 @@ pub static PROTOTYPE: Builtin = Builtin {
         Member::constructor(Intrinsic::Object),
         Member::method("__defineGetter__", 2, |vm, args| define_accessor(vm, args, true)),
         Member::method("__defineSetter__", 2, |vm, args| define_accessor(vm, args, false)),
-        Member::method("hasOwnProperty", 1, |vm, args| Ok(own_property(vm, args)?.is_some().into())),
+        Member::typed(
+            "hasOwnProperty",
+            1,
+            |vm, args| Ok(own_property(vm, args)?.is_some().into()),
+            Query::HasOwnProperty.typed(),
+        ),
         Member::method("__lookupGetter__", 1, |vm, args| Ok(look_up(vm, args)?.get.unwrap_or_default())),
         Member::method("__lookupSetter__", 1, |vm, args| Ok(look_up(vm, args)?.set.unwrap_or_default())),
         Member::method("isPrototypeOf", 1, is_prototype_of),
@@ -74,11 +78,8 @@ pub fn to_string(vm: &mut Vm, this: Value) -> JsResult<Value> {
     let Some(tag) = this.to_object(vm)?.get(vm, WellKnown::ToStringTag)?.as_string() else {
         return Ok(vm.static_string(builtin).into());
     };
-    let mut text = Text::from("[object ");
-    text.push_units(tag.units(vm));
-    text.push_str("]");
-    vm.check_string_length(text.len())?;
-    Ok(vm.string(&text).into())
+    let (open, close) = (vm.static_string("[object "), vm.string("]"));
+    open.concat(vm, tag)?.concat(vm, close).map(Value::from)
 }
 
 fn get_proto(vm: &mut Vm, args: Args) -> JsResult<Value> {

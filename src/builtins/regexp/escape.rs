@@ -1,6 +1,7 @@
 //! Spelling text as a pattern, and a pattern as a literal.
 
 use crate::builtins::string::build;
+use crate::number::DIGITS;
 use crate::runtime::{Args, JsResult, Value, Vm};
 use crate::throw;
 use crate::unicode::{Text, Units, is_line_terminator, is_whitespace};
@@ -19,7 +20,12 @@ pub fn escape(vm: &mut Vm, args: Args) -> JsResult<Value> {
                         || b",-=<>#&!%:;@~'`\"".contains(&byte)
                         || is_whitespace(point) =>
                 {
-                    out.push_str(&format!("\\x{byte:02x}"));
+                    out.push_units(Units::Latin1(&[
+                        b'\\',
+                        b'x',
+                        DIGITS[usize::from(byte >> 4)],
+                        DIGITS[usize::from(byte & 15)],
+                    ]));
                 }
                 _ if is_whitespace(point) || is_line_terminator(point) || char::from_u32(point).is_none() => {
                     out.push_str(&format!("\\u{point:04x}"));

@@ -194,6 +194,9 @@ fn flag(vm: &mut Vm, args: Args, flag: Flags) -> JsResult<Value> {
 fn flags(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let object = this_object(vm, args)?;
     let mut flags = Flags::default();
+    if let Some(flags) = plain_flags(vm, object) {
+        return Ok(vm.string(&flags.to_string()).into());
+    }
     for (bit, name) in FLAG_NAMES.into_iter().enumerate() {
         flags.0 |= u8::from(object.get(vm, name)?.to_boolean()) << bit;
     }

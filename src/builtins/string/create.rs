@@ -1,15 +1,14 @@
 //! The constructor and its functions.
 
 use super::build;
+use crate::builtins::symbol::descriptive_string;
 use crate::runtime::{Args, Intrinsic, JsResult, StringWrapper, Value, Vm};
 use crate::throw;
+use crate::unicode::Units;
 
 pub fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let string = match (args.get(0).as_symbol(), args.new_target()) {
-        (Some(symbol), None) => {
-            let (open, close) = (vm.string("Symbol("), vm.string(")"));
-            open.concat(vm, symbol.description().unwrap_or(vm.names.empty))?.concat(vm, close)?
-        }
+        (Some(symbol), None) => descriptive_string(vm, symbol)?,
         _ if args.is_empty() => vm.names.empty,
         _ => args.get(0).to_string(vm)?,
     };
@@ -18,16 +17,22 @@ pub fn construct(vm: &mut Vm, args: Args) -> JsResult<Value> {
 }
 
 pub fn from_char_code(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    if let [code] = args.as_slice() {
-        let unit = code.to_int32(vm)? as u16;
-        return Ok(vm.char_string(unit).into());
+    let (mut few, mut many) = ([0; 4], Vec::new());
+    let units = few.get_mut(..args.len()).unwrap_or_else(|| {
+        many.resize(args.len(), 0);
+        &mut many
+    });
+    for (unit, code) in units.iter_mut().zip(args.as_slice()) {
+        *unit = code.to_int32(vm)? as u16;
     }
-    build(vm, |vm, text| {
-        args.as_slice().iter().try_for_each(|code| code.to_int32(vm).map(|unit| text.push(unit as u16)))
-    })
+    Ok(vm.string(Units::Utf16(units)).into())
 }
 
 pub fn from_code_point(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    if let Some(character) = args.get(0).as_int().filter(|_| args.len() == 1).and_then(|int| char::from_u32(int as u32))
+    {
+        return Ok(vm.string(Units::Utf16(character.encode_utf16(&mut [0; 2]))).into());
+    }
     build(vm, |vm, text| {
         for &value in args.as_slice() {
             let number = value.to_number(vm)?;

@@ -87,5 +87,5 @@ pub fn ends_with(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 pub fn is_well_formed(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    Ok((!string.is_wide() || char::decode_utf16(string.units(vm).iter()).all(|point| point.is_ok())).into())
+    Ok((!string.is_wide() || string.units(vm).is_well_formed()).into())
 }

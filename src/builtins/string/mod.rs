@@ -9,20 +9,22 @@ mod patterns;
 mod replacement;
 mod transform;
 
+pub use crate::runtime::Pieces;
 pub use iterator::{CodePoints, ITERATOR_PROTOTYPE};
-pub use output::{Pieces, build};
+pub use output::build;
 pub use patterns::split_limit;
 pub use replacement::{Groups, Reference, Replacement, Splice};
 
 use crate::runtime::{
-    Args, Builtin, Inline, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, StringWrapper, Typed, Value, Vm,
+    Args, Builtin, Inline, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Query, StringWrapper, Typed,
+    Value, Vm,
 };
 use crate::throw;
 use crate::unicode::Case;
 use transform::{Ends, html};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
-    NativeSpec::new("String", 1, create::construct),
+    NativeSpec::new("String", 1, create::construct).typed(Query::ToString.typed()),
     &[
         Member::prototype(Intrinsic::StringPrototype),
         Member::typed("fromCharCode", 1, create::from_char_code, Typed::Inline(Inline::StringFromCharCode)),
@@ -33,10 +35,10 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::String),
-    Member::method("at", 1, inspect::at),
+    Member::typed("at", 1, inspect::at, Query::StringAt.typed()),
     Member::typed("charAt", 1, inspect::char_at, Typed::Inline(Inline::StringCharAt)),
     Member::typed("charCodeAt", 1, inspect::char_code_at, Typed::Inline(Inline::StringCharCodeAt)),
-    Member::method("codePointAt", 1, inspect::code_point_at),
+    Member::typed("codePointAt", 1, inspect::code_point_at, Query::CodePointAt.typed()),
     Member::method("concat", 1, transform::concat),
     Member::method("endsWith", 1, inspect::ends_with),
     Member::method("includes", 1, inspect::includes),
@@ -68,7 +70,7 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("trimEnd", 0, |vm, args| transform::trim(vm, args, Ends::End)),
     Member::method("trimStart", 0, |vm, args| transform::trim(vm, args, Ends::Start)),
     Member::method("valueOf", 0, value_of),
-    Member::method("[Symbol.iterator]", 0, iterator::iterate),
+    Member::typed("[Symbol.iterator]", 0, iterator::iterate, Query::IterateString.typed()),
     // Annex B.2.2.
     Member::Alias("trimLeft", "trimStart"),
     Member::Alias("trimRight", "trimEnd"),

@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use crate::runtime::{JsResult, JsString, Object, Value, Vm};
+use crate::runtime::{JsResult, JsString, Pieces, Value, Vm};
 use crate::traced;
 use crate::unicode::{Text, Units, is_trail_surrogate};
 
 /// A scratch text that has held more code units is given back.
 const MAX_KEPT: usize = 1 << 20;
-const BATCH: usize = 32;
 const PIECE: usize = 1 << 14;
 
 traced! {
@@ -63,51 +62,16 @@ pub(super) fn build_piecewise(
     })
 }
 
-/// An array in the making. Values arrive in batches, so a short array is allocated once, at its final size. This lives
-/// on the native stack, where the collector sees it.
-#[derive(Default)]
-pub struct Pieces {
-    array: Option<Object>,
-    batch: [Value; BATCH],
-    count: usize,
-}
-
 impl Pieces {
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
-    /// A safepoint.
-    #[inline(always)]
-    pub fn push(&mut self, vm: &mut Vm, value: Value) -> JsResult<()> {
-        self.batch[self.count % BATCH] = value;
-        self.count += 1;
-        if !self.count.is_multiple_of(BATCH) {
-            return Ok(());
-        }
-        self.flush(vm, BATCH);
-        vm.poll()
-    }
-
     #[inline(always)]
     pub fn push_part(&mut self, vm: &mut Vm, string: JsString, range: Range<usize>) -> JsResult<()> {
         let part = string.substring(vm, range);
         self.push(vm, part.into())
     }
 
-    fn flush(&mut self, vm: &mut Vm, count: usize) -> Object {
-        let array = *self.array.get_or_insert_with(|| vm.new_array_with_capacity(count));
-        array.extend_dense(vm, &self.batch[..count]);
-        array
-    }
-
-    pub fn finish(&mut self, vm: &mut Vm) -> Value {
-        self.flush(vm, self.count % BATCH).into()
-    }
-
     /// Ends a split with what is left from `start` on, unless there are `limit` pieces already.
     pub fn finish_with_rest(&mut self, vm: &mut Vm, string: JsString, start: usize, limit: usize) -> JsResult<Value> {
-        if self.count < limit {
+        if self.count() < limit {
             self.push_part(vm, string, start..string.len())?;
         }
         Ok(self.finish(vm))

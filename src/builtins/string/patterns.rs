@@ -1,10 +1,9 @@
 //! The methods that take a string or a regular expression.
 
-use super::output::Pieces;
 use super::replacement::{Groups, Replacement, Splice};
 use super::{require_this, this_string};
 use crate::builtins::regexp;
-use crate::runtime::{Args, JsResult, JsString, Object, Value, Vm, WellKnown};
+use crate::runtime::{Args, JsResult, JsString, Object, Pieces, Value, Vm, WellKnown};
 use crate::throw;
 use crate::unicode::Units;
 

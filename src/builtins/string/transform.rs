@@ -68,13 +68,22 @@ pub fn concat(vm: &mut Vm, args: Args) -> JsResult<Value> {
 fn cycled(vm: &mut Vm, string: JsString, length: usize) -> JsResult<JsString> {
     /// Longer repetitions are ropes of these, which cost nothing until they are read.
     const CHUNK: usize = 512;
+    const SHORT: usize = 32;
     vm.check_rope(length, string.is_wide())?;
     if length <= string.len() {
         return Ok(string.substring(vm, 0..length));
     }
+    if let (Units::Latin1(bytes), ..=SHORT) = (string.units(vm), length) {
+        let mut block = [bytes[0]; SHORT];
+        if bytes.len() > 1 {
+            block[..length].iter_mut().zip(bytes.iter().cycle()).for_each(|(to, &from)| *to = from);
+        }
+        return Ok(vm.string(Units::Latin1(&block[..length])));
+    }
     if length <= CHUNK {
-        let mut text = start_text(vm);
-        string.units(vm).iter().cycle().take(length).for_each(|unit| text.push(unit));
+        let (units, mut text) = (string.units(vm), start_text(vm));
+        text.push_units(units);
+        text.cycle_to(length);
         return finish_text(vm, text);
     }
     let half_length = (length / 2 / string.len()).max(1) * string.len();
@@ -143,7 +152,7 @@ pub fn normalize(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 pub fn to_well_formed(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    if !string.is_wide() {
+    if string.units(vm).is_well_formed() {
         return Ok(string.into());
     }
     let units = string.units(vm);

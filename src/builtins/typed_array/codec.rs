@@ -1,7 +1,5 @@
 //! Base64 and hexadecimal (RFC 4648).
 
-use crate::number::DIGITS;
-
 const INVALID: u8 = 255;
 
 /// The digits of base64, and the value of each byte as one.
@@ -110,19 +108,30 @@ impl Alphabet {
 
     /// Reads groups of four digits for as long as nothing else comes between.
     fn decode_whole_groups(&self, out: &mut Decoded, text: &[u8], limit: usize) {
-        for group in text[out.read..].as_chunks::<4>().0.iter().take((limit - out.bytes.len()) / 3) {
-            let [a, b, c, d] = group.map(|digit| u32::from(self.values[usize::from(digit)]));
-            if a | b | c | d == INVALID.into() {
+        let (groups, start) = (text[out.read..].as_chunks::<4>().0, out.bytes.len());
+        let mut count = 0;
+        // Room is made for a few at a time, as white space may come soon.
+        for batch in groups[..groups.len().min((limit - start) / 3)].chunks(32) {
+            out.bytes.resize(start + 3 * (count + batch.len()), 0);
+            for (group, bytes) in batch.iter().zip(out.bytes[start + 3 * count..].as_chunks_mut::<3>().0) {
+                let [a, b, c, d] = group.map(|digit| u32::from(self.values[usize::from(digit)]));
+                if a | b | c | d == INVALID.into() {
+                    break;
+                }
+                bytes.copy_from_slice(&(a << 18 | b << 12 | c << 6 | d).to_be_bytes()[1..]);
+                count += 1;
+            }
+            if out.bytes.len() > start + 3 * count {
                 break;
             }
-            out.bytes.extend_from_slice(&(a << 18 | b << 12 | c << 6 | d).to_be_bytes()[1..]);
-            out.read += 4;
         }
+        out.bytes.truncate(start + 3 * count);
+        out.read += 4 * count;
     }
 }
 
 pub fn encode_hex(bytes: &[u8]) -> Vec<u8> {
-    let spell = |byte: &u8| [byte >> 4, byte & 15].map(|digit| DIGITS[usize::from(digit)]);
+    let spell = |byte: &u8| [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
     bytes.iter().map(spell).collect::<Vec<_>>().into_flattened()
 }
 
@@ -130,8 +139,14 @@ pub fn encode_hex(bytes: &[u8]) -> Vec<u8> {
 pub fn decode_hex(text: &[u8], limit: usize) -> Decoded {
     let pairs = text.as_chunks::<2>().0;
     let pairs = &pairs[..limit.min(pairs.len())];
-    let value = |digit: u8| char::from(digit).to_digit(16);
-    let mut bytes = Vec::with_capacity(pairs.len());
-    bytes.extend(pairs.iter().map_while(|&[high, low]| Some((value(high)? << 4 | value(low)?) as u8)));
+    // Both passes are free of branches, and so become vector code.
+    let are_digits = |digits: &[u8]| digits.iter().fold(true, |all, digit| all & digit.is_ascii_hexdigit());
+    let valid = if are_digits(pairs.as_flattened()) {
+        pairs.len()
+    } else {
+        pairs.iter().take_while(|pair| are_digits(*pair)).count()
+    };
+    let value = |digit: u8| (digit & 15) + 9 * (digit >> 6);
+    let bytes: Vec<u8> = pairs[..valid].iter().map(|&[high, low]| value(high) << 4 | value(low)).collect();
     Decoded { read: 2 * bytes.len(), is_valid: bytes.len() == pairs.len(), bytes }
 }

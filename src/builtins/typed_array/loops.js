@@ -1,4 +1,5 @@
-// The typed array methods that call back in a loop. `loops.rs` has their helpers.
+// The typed array methods that call back in a loop. `loops.rs` has their helpers, and takes `find` and its like
+// from arrays.
 
 function forEach(callback, thisArg = undefined) {
   const length = validLength(this);
@@ -24,42 +25,6 @@ function some(callback, thisArg = undefined) {
     if (callback(this[index], index, this)) return true;
   }
   return false;
-}
-
-function find(callback, thisArg = undefined) {
-  const length = validLength(this);
-  if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
-  for (let index = 0; index < length; index++) {
-    const element = this[index];
-    if (callback(element, index, this)) return element;
-  }
-}
-
-function findIndex(callback, thisArg = undefined) {
-  const length = validLength(this);
-  if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
-  for (let index = 0; index < length; index++) {
-    if (callback(this[index], index, this)) return index;
-  }
-  return -1;
-}
-
-function findLast(callback, thisArg = undefined) {
-  const length = validLength(this);
-  if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
-  for (let index = length - 1; index >= 0; index--) {
-    const element = this[index];
-    if (callback(element, index, this)) return element;
-  }
-}
-
-function findLastIndex(callback, thisArg = undefined) {
-  const length = validLength(this);
-  if (typeof callback !== "function" || thisArg !== undefined) callback = bindCallback(callback, thisArg);
-  for (let index = length - 1; index >= 0; index--) {
-    if (callback(this[index], index, this)) return index;
-  }
-  return -1;
 }
 
 function map(callback, thisArg = undefined) {

@@ -1,7 +1,7 @@
 //! What the methods in `loops.js` need from Rust.
 
 use super::{collect, copy_into, create, create_of_length};
-use crate::builtins::array::{BIND_CALLBACK, TO_LENGTH};
+use crate::builtins::array::{BIND_CALLBACK, IS_ARRAY, LOOPS_TEXT, TO_LENGTH};
 use crate::builtins::hosted::Script;
 use crate::runtime::{Args, Attrs, Intrinsic, JsResult, Member, TypedArray, Value, Vm};
 
@@ -10,7 +10,7 @@ pub static LOOPS: Script = Script {
     helpers: &[
         BIND_CALLBACK,
         TO_LENGTH,
-        Member::method("validLength", 1, |vm, args| first_array(vm, args)?.checked_len(vm).map(Value::from)),
+        Member::method("validLength", 1, valid_length),
         Member::method("expectConstructor", 1, |vm, args| args.get(0).expect_constructor(vm).map(Value::from)),
         Member::method("collect", 1, |vm, args| collect(vm, args.get(0), false).map(Value::from)),
         Member::method("create", 2, |vm, args| {
@@ -27,6 +27,21 @@ pub static LOOPS: Script = Script {
         Member::Intrinsic("TypeError", Intrinsic::TypeError, Attrs::NONE),
     ],
 };
+
+/// The searches of arrays differ only in how they find the length, which is also where the receiver is checked.
+pub static SEARCHES: Script = Script {
+    text: LOOPS_TEXT,
+    helpers: &[
+        IS_ARRAY,
+        BIND_CALLBACK,
+        Member::method("toObject", 1, |_, args| Ok(args.get(0))),
+        Member::method("lengthOf", 1, valid_length),
+    ],
+};
+
+fn valid_length(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    first_array(vm, args)?.checked_len(vm).map(Value::from)
+}
 
 fn first_array(vm: &mut Vm, args: Args) -> JsResult<TypedArray> {
     TypedArray::of(args.get(0)).ok_or_else(|| args.get(0).is_not(vm, "a typed array"))

@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
+use super::loops::SEARCHES;
 use super::{Elements, LOOPS, copy_into, create_like, create_of_length, length_of};
-use crate::builtins::array::{self, IterationKind};
+use crate::builtins::array;
 use crate::builtins::hosted::looping;
 use crate::runtime::{
-    Args, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, NativeSpec, Span, Typed, TypedArray,
-    Value, Vm,
+    Args, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, NativeSpec, Part, Query, Span, Typed,
+    TypedArray, Value, Vm,
 };
 use crate::throw;
 
@@ -25,17 +26,17 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
         NativeSpec::new("get length", 0, |vm, args| Ok(this_array(vm, args)?.len().into()))
             .typed(Typed::Inline(Inline::TypedArrayLength)),
     ),
-    Member::method("entries", 0, |vm, args| iterate(vm, args, IterationKind::Entries)),
-    Member::method("keys", 0, |vm, args| iterate(vm, args, IterationKind::Keys)),
-    Member::method("values", 0, |vm, args| iterate(vm, args, IterationKind::Values)),
+    Member::typed("entries", 0, iterate, Query::IterateTyped(Part::Entries).typed()),
+    Member::typed("keys", 0, iterate, Query::IterateTyped(Part::Keys).typed()),
+    Member::typed("values", 0, iterate, Query::IterateTyped(Part::Values).typed()),
     Member::method("at", 1, at),
     Member::method("copyWithin", 2, copy_within),
     looping!(LOOPS, "every"),
     Member::method("fill", 1, fill),
-    looping!(LOOPS, "find"),
-    looping!(LOOPS, "findIndex"),
-    looping!(LOOPS, "findLast"),
-    looping!(LOOPS, "findLastIndex"),
+    looping!(SEARCHES, "find"),
+    looping!(SEARCHES, "findIndex"),
+    looping!(SEARCHES, "findLast"),
+    looping!(SEARCHES, "findLastIndex"),
     Member::method("includes", 1, includes),
     Member::method("indexOf", 1, index_of),
     Member::method("join", 1, join),
@@ -168,9 +169,8 @@ fn last_index_of(vm: &mut Vm, args: Args) -> JsResult<Value> {
     find_index(vm, this, args.get(0), 0..end, true)
 }
 
-fn iterate(vm: &mut Vm, args: Args, kind: IterationKind) -> JsResult<Value> {
-    let (this, _) = this_and_len(vm, args)?;
-    Ok(array::new_iterator(vm, this.object(), kind).into())
+fn iterate(vm: &mut Vm, args: Args) -> JsResult<Value> {
+    this_and_len(vm, args).and_then(|_| array::iterate(vm, args))
 }
 
 fn join(vm: &mut Vm, args: Args) -> JsResult<Value> {

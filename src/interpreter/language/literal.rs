@@ -2,9 +2,7 @@
 
 use crate::bytecode::{Constant, ConstantId, Definition};
 use crate::heap::Gc;
-use crate::runtime::{
-    Attrs, Code, Descriptor, IntegrityLevel, IteratorRecord, JsResult, List, Object, Property, Value, Vm,
-};
+use crate::runtime::{Attrs, Code, Descriptor, IntegrityLevel, JsResult, List, Object, Property, Value, Vm};
 use crate::unicode::Text;
 
 pub fn define(
@@ -57,22 +55,6 @@ pub fn copy_properties(vm: &mut Vm, object: Object, source: Value, excluded: &[V
     let result = object.copy_data_properties(vm, source, &kept.keys().collect::<Vec<_>>());
     std::hint::black_box(kept);
     result
-}
-
-pub fn append_all(vm: &mut Vm, array: Object, iterator: IteratorRecord) -> JsResult<()> {
-    if let Some(source) = iterator.iterator.as_object().filter(|_| iterator.next.is_int())
-        && let elements = source.dense_elements(vm)
-        && source.array_length() == Some(elements.len() as u32)
-        && !elements.iter().any(|element| element.is_hole())
-    {
-        let count = elements.len();
-        array.extend_dense_from(vm, source, 0..count);
-        return Ok(());
-    }
-    iterator.for_each(vm, &mut |vm, value| {
-        array.push_dense(vm, value);
-        Ok(())
-    })
 }
 
 /// GetTemplateObject.

@@ -179,8 +179,7 @@ pub fn execute(vm: &mut Vm, frame: Frame, op: Op) -> JsResult<()> {
             literal::copy_properties(vm, frame.object(object), frame.get(src), excluded)?;
         }
         Op::AppendSpread { array, iterable } => {
-            let iterator = IteratorRecord::open(vm, frame.get(iterable))?;
-            literal::append_all(vm, frame.object(array), iterator)?;
+            IteratorRecord::open(vm, frame.get(iterable))?.append_to(vm, frame.object(array))?;
         }
         Op::CheckDestructurable { src } if !frame.get(src).is_nullish() => {}
         Op::CheckDestructurable { src } => {

@@ -9,6 +9,7 @@ use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
 use crate::runtime::{
     Class, Cursor, ElementsKind, Inline, Instance, Keyed, Native, Object, OrderedTable, Part, Payload, Typed, Value,
+    WellKnown,
 };
 use crate::trace::helpers;
 use crate::trace::layout::{CURSOR, TABLE};
@@ -57,6 +58,7 @@ impl Recorder<'_> {
         };
         let table = self.b.load(Mem::I64, TABLE, collection.val, Object::PAYLOAD_OFFSET);
         let first = self.b.load(Mem::U31, TABLE, table, OrderedTable::FIRST_OFFSET);
+        self.initialize(Mem::U8, TABLE, table, OrderedTable::VISITED_OFFSET, 1);
         let iterator = self.allocate_shell(sample.shape(), sample.header(), None);
         self.b.store(Mem::I64, CURSOR, iterator, CURSOR_OFFSET + Cursor::TABLE_OFFSET, table);
         self.b.store(Mem::U31, CURSOR, iterator, CURSOR_OFFSET + Cursor::ENTRY_OFFSET, first);
@@ -64,20 +66,24 @@ impl Recorder<'_> {
         Some(Operand { val: iterator, seen: sample.into() })
     }
 
-    /// `IteratorOpen` on a map, a set, or an iterator that is its own iterable.
+    /// `IteratorOpen` on a built-in iterable, or an iterator that is its own iterable.
     pub(super) fn record_builtin_open(&mut self, state: Reg, iterable: Reg) -> Option<()> {
         let iterable = self.get(iterable);
-        let object = iterable.seen.as_object()?;
-        let spec = object.peek(self.vm, "[Symbol.iterator]")?.as_object()?.native_spec()?;
-        let part = match spec.typed {
-            Typed::Inline(Inline::This) => None,
-            Typed::Keyed(Keyed::Iterate(part), class) if object.class() == class() => Some(part),
+        let start = iterable.seen.lookup_start(self.vm).filter(|start| !start.iterates_plainly(self.vm))?;
+        let native = start.peek(self.vm, "[Symbol.iterator]")?.as_object()?.data::<Native>(self.vm);
+        let typed = native.filter(|native| native.realm == self.vm.realm)?.spec.typed;
+        let key = self.vm.key(WellKnown::Iterator);
+        let found = self.look_up(iterable, key)?;
+        let (method, _) = self.contents(iterable, key, found);
+        self.pin(method, "another way to iterate");
+        let iterator = match typed {
+            Typed::Inline(Inline::This) => iterable,
+            Typed::Inline(Inline::Query(which)) => self.allocate_cursor(which, iterable)?,
+            Typed::Keyed(Keyed::Iterate(part), class) if start.class() == class() => {
+                self.allocate_iterator(iterable, part)?
+            }
             _ => return None,
         };
-        let method = self.data_property(iterable, "[Symbol.iterator]")?;
-        (method.seen.as_object()?.data::<Native>(self.vm)?.realm == self.vm.realm).then_some(())?;
-        self.pin(method, "another way to iterate");
-        let iterator = part.map_or(Some(iterable), |part| self.allocate_iterator(iterable, part))?;
         let next = self.data_property(iterator, "next")?;
         // An int32 there would stand for a position in an array.
         self.guard_object(next)?;

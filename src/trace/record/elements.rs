@@ -172,9 +172,12 @@ impl Recorder<'_> {
         let undefined = self.constant(Value::UNDEFINED).val;
         let position = usize::try_from(key.seen.as_exact_int()?).ok();
         let result = if let Some(string) = owner.seen.as_string() {
-            position.filter(|&position| position < string.len())?;
-            let unit = self.code_unit(owner, key)??;
-            self.char_string(unit)
+            if position? >= string.len() {
+                self.assume_plain_prototypes()?;
+                let (index, _) = self.index(key)?;
+                self.guard_imm(Cond::Ge, index, 0, "a negative index");
+            }
+            self.code_unit(owner, key)?.map_or(undefined, |unit| self.char_string(unit))
         } else if let Some(view) = self.typed_array(owner) {
             let (index, position) = self.index(key)?;
             let is_in_range = self.b.cmp(Cond::ULt, index, view.length);

@@ -2,10 +2,8 @@
 
 use super::{Operand, Recorder};
 use crate::bytecode::Reg;
-use crate::codegen::lir::{Cond, Kind, Op, Val};
-use crate::runtime::{
-    ARRAY_ITERATION, Assumption, Attrs, CellKind, Enumeration, List, Object, PropertyKey, Slot, Value,
-};
+use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
+use crate::runtime::{ARRAY_ITERATION, Assumption, CellKind, Enumeration, Found, List, Object, Shape, Value};
 use crate::trace::helpers;
 
 impl Recorder<'_> {
@@ -56,9 +54,14 @@ impl Recorder<'_> {
     pub(super) fn record_iterator_close(&mut self, state: Reg) -> Option<()> {
         let (iterator, next) = (self.get(state), self.get(state.plus(1)));
         if next.seen.is_int() {
-            self.guard_is(Kind::Int32, next.val, "another iterator");
+            self.assume_protector(&ARRAY_ITERATION)
+                .then(|| self.guard_is(Kind::Int32, next.val, "another iterator"))?;
+        } else if iterator.seen.is_undefined() {
+            self.pin(iterator, "an iterator that is not done");
         } else {
-            iterator.seen.is_undefined().then(|| self.pin(iterator, "an iterator that is not done"))?;
+            let key = self.vm.key("return");
+            iterator.seen.as_object().filter(|iterator| !iterator.is_array())?;
+            matches!(self.look_up(iterator, key)?, Found::Absent).then_some(())?;
         }
         Some(())
     }
@@ -71,10 +74,12 @@ impl Recorder<'_> {
             .seen
             .as_object()
             .filter(|object| is_plain(object) && !object.shape().is_dictionary && self.retries < 2)?;
-        let prototypes = || std::iter::successors(object.prototype(), |prototype| prototype.prototype());
-        prototypes().all(|prototype| is_plain(&prototype) && !prototype.shape().has_enumerable()).then_some(())?;
+        object
+            .prototypes()
+            .all(|prototype| is_plain(&prototype) && !prototype.shape().has_enumerable())
+            .then_some(())?;
         self.assume_plain_prototypes()?;
-        for prototype in prototypes() {
+        for prototype in object.prototypes() {
             prototype.watch(self.vm);
             self.root(prototype.0);
             self.assume(Assumption::Keys(prototype));
@@ -89,22 +94,24 @@ impl Recorder<'_> {
         Some(())
     }
 
-    /// `object[key]` in a `for-in` over an object of its shape. If every property is listed, a key's position tells its slot.
+    /// The slot of a `for-in` loop's key in a record that has the shape which the keys were listed for.
+    pub(super) fn enumerated_slot(&mut self, owner: Operand, key: Operand) -> Option<Val> {
+        let [_, listed, position] = self.draft.enumerated.filter(|known| known[0] == key.val && self.retries == 0)?;
+        let object = owner.seen.as_object().filter(|object| object.shape().is_record.get())?;
+        object.shape().find(key.seen.as_string()?.known_key()?)?;
+        self.guard_object(owner)?;
+        let shape = self.load_shape(owner.val, object);
+        let is_same = self.b.cmp(Cond::Eq, listed, shape);
+        self.guard(is_same, true, "the keys of another shape");
+        // A dictionary forgets this when it is added to, but what was true of its earlier slots stays so.
+        let is_record = self.b.load(Mem::U8, Alias::IMMUTABLE, shape, std::mem::offset_of!(Shape, is_record) as i32);
+        self.guard_imm(Cond::Ne, is_record, 0, "not a record");
+        Some(self.b.binary_imm(Op::Sub, position, Enumeration::FIRST_POSITION.into()))
+    }
+
+    /// `object[key]` for such a key.
     pub(super) fn enumerated_property(&mut self, owner: Operand, key: Operand) -> Option<Val> {
-        let [_, listed, position] = self.draft.enumerated.filter(|known| known[0] == key.val && self.retries < 2)?;
-        let object = owner
-            .seen
-            .as_object()
-            .filter(|object| object.kind() == CellKind::Object && !object.shape().is_dictionary)?;
-        let is_listed = |(key, slot): (PropertyKey, Slot)| {
-            key.as_atom().is_some() && slot.attrs | Attrs::ALL == Attrs::ALL && slot.attrs.has(Attrs::ENUMERABLE)
-        };
-        let has_key = key.seen.as_string()?.known_key().is_some_and(|key| object.shape().find(key).is_some());
-        (has_key && object.shape().properties().all(is_listed)).then_some(())?;
-        self.guard_imm(Cond::Eq, listed, object.shape().address() as i64, "the keys of another shape");
-        self.guard_shape(owner, object);
-        let slot = self.b.binary_imm(Op::Sub, position, Enumeration::FIRST_POSITION.into());
-        Some(self.b.call(&helpers::READ_SLOT, &[owner.val, slot]))
+        self.enumerated_slot(owner, key).map(|slot| self.b.call(&helpers::READ_SLOT, &[owner.val, slot]))
     }
 
     /// While the object has the shape that its keys were listed for, all of them still exist.

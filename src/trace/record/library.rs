@@ -4,16 +4,16 @@ use std::mem::offset_of;
 
 use super::calls::Call;
 use super::{Operand, Recorder};
+use crate::builtins::hosted;
 use crate::builtins::string::CodePoints;
-use crate::builtins::{ArrayIterator, IterationKind, hosted};
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
-use crate::runtime::{Attrs, Bound, CellKind, ElementsKind, List, Object, Shape};
+use crate::runtime::{ArrayIterator, Attrs, Bound, CellKind, ElementsKind, List, Object, Part, Shape};
 use crate::trace::layout::CURSOR;
 use crate::unicode::is_lead_surrogate;
 
 /// More bound arguments, or properties to spread, go through the runtime.
-const MAX_BOUND: usize = 8;
+pub(super) const MAX_BOUND: usize = 8;
 const MAX_SPREAD: u32 = 24;
 
 impl Recorder<'_> {
@@ -24,19 +24,33 @@ impl Recorder<'_> {
     /// Turns a call of a bound function into one of its target.
     pub(super) fn call_bound(&mut self, call: &Call) -> Option<()> {
         let function = call.callee.seen.as_object().filter(|_| call.new_target.is_none())?;
-        let bound = *function.data::<Bound>(self.vm).filter(|bound| !bound.target.is::<Bound>())?;
-        let (callee, this) = if self.is_constant(call.callee) && bound.arguments.map_or(0, List::len) <= MAX_BOUND {
-            (self.constant(bound.target.into()), self.constant(bound.this))
+        let bound = *function.data::<Bound>(self.vm)?;
+        let first: Vec<_> = bound.arguments.into_iter().flat_map(List::iter).take(MAX_BOUND + 1).collect();
+        // Each binding in a chain is one level of recursion here.
+        let mut chain = std::iter::successors(Some(bound), |bound| bound.target.data::<Bound>(self.vm).copied());
+        (first.len() <= MAX_BOUND && chain.nth(MAX_BOUND).is_none()).then_some(())?;
+        let seen = [bound.target.into(), bound.this].into_iter().chain(first);
+        let mut parts: Vec<Operand> = if self.is_constant(call.callee) {
+            seen.map(|value| self.constant(value)).collect()
         } else {
-            bound.arguments.is_none().then(|| self.guard_shape(call.callee, function))?;
-            let [target, this, arguments] =
+            self.guard_shape(call.callee, function);
+            let [target, this, list] =
                 [offset_of!(Bound, target), offset_of!(Bound, this), offset_of!(Bound, arguments)]
                     .map(|field| self.load_payload(Mem::I64, Alias::IMMUTABLE, call.callee, field));
-            self.guard_imm(Cond::Eq, arguments, 0, "bound arguments");
-            (Operand { val: target, seen: bound.target.into() }, Operand { val: this, seen: bound.this })
+            self.guard_imm(if bound.arguments.is_some() { Cond::Ne } else { Cond::Eq }, list, 0, "bound arguments");
+            let mut vals = vec![target, this];
+            if let Some(count) = bound.arguments.map(|list| list.len() as i32) {
+                let dense = self.load_dense(list, None);
+                self.guard_imm(Cond::Eq, dense.length, count.into(), "bound arguments");
+                for index in 0..count {
+                    let index = self.b.i32(index);
+                    vals.push(self.load_element(dense, index));
+                }
+            }
+            vals.into_iter().zip(seen).map(|(val, seen)| Operand { val, seen }).collect()
         };
-        let first = bound.arguments.into_iter().flat_map(List::iter).map(|argument| self.constant(argument));
-        let arguments = first.chain(call.arguments.iter().copied()).collect();
+        parts.extend(&call.arguments);
+        let (arguments, callee, this) = (parts.split_off(2), parts[0], parts[1]);
         self.call(Call { callee, this, arguments, ..*call });
         Some(())
     }
@@ -57,7 +71,7 @@ impl Recorder<'_> {
     pub(super) fn record_array_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (iterator, next) = (self.get(state), self.get(state.plus(1)));
         let object = iterator.seen.as_object()?;
-        let ArrayIterator { array, index: position, kind } = *object.data(self.vm)?;
+        let ArrayIterator { array, index: position, part } = *object.data(self.vm)?;
         let (seen, position) = (array?, position as usize);
         let typed = seen.fixed_typed_view(self.vm).is_some_and(|(_, view)| position < view.len);
         let is_plain = typed || seen.is_array() && seen.dense_element(position).is_some();
@@ -65,8 +79,8 @@ impl Recorder<'_> {
 
         self.pin(next, "another `next`");
         self.guard_shape(iterator, object);
-        let found = self.load_payload(Mem::U8, Alias::IMMUTABLE, iterator, offset_of!(ArrayIterator, kind));
-        self.guard_imm(Cond::Eq, found, kind as i64, "another kind of iterator");
+        let found = self.load_payload(Mem::U8, Alias::IMMUTABLE, iterator, offset_of!(ArrayIterator, part));
+        self.guard_imm(Cond::Eq, found, part as i64, "another kind of iterator");
         let val = self.load_payload(Mem::I64, CURSOR, iterator, offset_of!(ArrayIterator, array));
         self.guard_imm(Cond::Ne, val, 0, "a finished iterator");
         // The index of an array fits the lower half of the field.
@@ -76,10 +90,10 @@ impl Recorder<'_> {
         let field = Object::PAYLOAD_OFFSET + offset_of!(ArrayIterator, index) as i32;
         self.b.store(Mem::I32, CURSOR, iterator.val, field, following);
         let key = self.b.boxed(Kind::Int32, index);
-        let value = match kind {
-            IterationKind::Keys => key,
-            IterationKind::Values => element,
-            IterationKind::Entries => self.allocate_array(ElementsKind::ANY, &[key, element]),
+        let value = match part {
+            Part::Keys => key,
+            Part::Values => element,
+            Part::Entries => self.allocate_array(ElementsKind::ANY, &[key, element]),
         };
         self.set(dst, value);
         Some(())
@@ -90,8 +104,7 @@ impl Recorder<'_> {
         let (iterator, next) = (self.get(state), self.get(state.plus(1)));
         let object = iterator.seen.as_object()?;
         let CodePoints { string, position } = *object.data(self.vm)?;
-        let is_single = !is_lead_surrogate(string.units(self.vm).get(position)?.into());
-        (is_single && CodePoints::is_next(next.seen)).then_some(())?;
+        (position < string.len() && CodePoints::is_next(next.seen)).then_some(())?;
 
         self.pin(next, "another `next`");
         self.guard_shape(iterator, object);
@@ -100,11 +113,7 @@ impl Recorder<'_> {
         // The position in a string fits the lower half of the field.
         let index = self.load_payload(Mem::I32, CURSOR, iterator, offset_of!(CodePoints, position));
         let boxed = Operand { val: self.b.boxed(Kind::Int32, index), seen: position.into() };
-        let unit = self.code_unit(Operand { val, seen: string.into() }, boxed)??;
-        if string.is_wide() {
-            let block = self.b.binary_imm(Op::And, unit, 0xFC00);
-            self.guard_imm(Cond::Ne, block, 0xD800, "a surrogate pair");
-        }
+        let unit = self.lone_code_unit(Operand { val, seen: string.into() }, boxed)?;
         let following = self.b.binary_imm(Op::Add, index, 1);
         let field = Object::PAYLOAD_OFFSET + offset_of!(CodePoints, position) as i32;
         self.b.store(Mem::I32, CURSOR, iterator.val, field, following);
@@ -113,7 +122,26 @@ impl Recorder<'_> {
         Some(())
     }
 
-    fn element_in_range(&mut self, array: Operand, index: Val, position: usize) -> Option<Val> {
+    /// The code unit at an index that is in range, if it is a whole code point.
+    pub(super) fn lone_code_unit(&mut self, string: Operand, index: Operand) -> Option<Val> {
+        let seen = string.seen.as_string()?;
+        (!is_lead_surrogate(seen.units(self.vm).get(index.seen.as_int()? as usize)?.into())).then_some(())?;
+        let unit = self.code_unit(string, index)??;
+        if seen.is_wide() {
+            let block = self.b.binary_imm(Op::And, unit, 0xFC00);
+            self.guard_imm(Cond::Ne, block, 0xD800, "a surrogate pair");
+        }
+        Some(unit)
+    }
+
+    /// `AppendElement`, after a spread or for a rest element.
+    pub(super) fn record_append(&mut self, array: Reg, src: Reg) -> Option<()> {
+        let (array, value) = (self.get(array), self.get(src));
+        let dense = value.seen.present().and_then(|_| self.dense(array, true))?;
+        self.append(array, dense, value).map(drop)
+    }
+
+    pub(super) fn element_in_range(&mut self, array: Operand, index: Val, position: usize) -> Option<Val> {
         let view = self.typed_array(array);
         let dense = if view.is_none() { Some(self.dense(array, self.retries == 0)?) } else { None };
         let length = view.as_ref().map(|view| view.length).or(dense.map(|dense| dense.length))?;

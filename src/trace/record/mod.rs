@@ -20,6 +20,7 @@ mod library;
 mod natives;
 mod numbers;
 mod properties;
+mod queries;
 mod strings;
 mod values;
 mod variables;
@@ -392,6 +393,7 @@ impl<'a> Recorder<'a> {
             }
             Op::NewArray { dst, values } => self.record_new_array(dst, values),
             Op::AppendSpread { array, iterable } => self.record_append_spread(array, iterable),
+            Op::AppendElement { array, src } => self.record_append(array, src),
             Op::NewLiteral { dst, constant } => self.record_literal(dst, constant),
             Op::TemplateObject { dst, constant } => {
                 let known = self.place.context.code.body().constants[constant as usize].get().present();

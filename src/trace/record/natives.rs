@@ -88,6 +88,7 @@ impl Recorder<'_> {
                 self.append(call.this, dense, value).map(|length| self.b.boxed(Kind::Int32, length))
             }
             Inline::This => Some(call.this.val),
+            Inline::Query(which) => self.translate_query(which, call),
             Inline::ArrayPop => self.pop(call.this),
             Inline::DataViewGet(element) => self.get_view_value(element, call),
             Inline::DataViewSet(element) => self.set_view_value(element, call),

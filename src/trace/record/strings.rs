@@ -18,7 +18,7 @@ impl Recorder<'_> {
     }
 
     /// A string, a number, a boolean, `null` or `undefined` as a string.
-    fn stringified(&mut self, value: Operand) -> Option<Val> {
+    pub(super) fn stringified(&mut self, value: Operand) -> Option<Val> {
         if value.seen.is_nullish() || value.seen.as_bool().is_some() {
             let text = value.seen.to_string(self.vm).ok()?;
             self.pin(value, "another value");

@@ -4,7 +4,7 @@ use super::{Operand, Recorder};
 use crate::bytecode::{Op, Reg, SiteId};
 use crate::codegen::lir::{Alias, Mem};
 use crate::heap::Gc;
-use crate::runtime::{Assumption, Attrs, Closure, Instr, Object, PropertyKey, Scope, ScopeInfo, Slot, Value};
+use crate::runtime::{Assumption, Attrs, Closure, Found, Instr, Object, PropertyKey, Scope, ScopeInfo, Slot, Value};
 use crate::trace::layout;
 
 impl Recorder<'_> {
@@ -42,9 +42,22 @@ impl Recorder<'_> {
     }
 
     pub(super) fn record_get_global(&mut self, dst: Reg, site: SiteId) -> Option<()> {
-        let (holder, key, slot) = self.global(site)?;
+        let Some((holder, key, slot)) = self.global(site) else { return self.record_absent_global(dst, site) };
         let value = self.fixed_property(holder, key, slot);
         self.set(dst, value.val);
+        Some(())
+    }
+
+    /// `typeof window`, where there is none.
+    fn record_absent_global(&mut self, dst: Reg, site: SiteId) -> Option<()> {
+        let (key, lexicals) = (self.place.context.code.body().sites[site as usize].key, self.vm.global_lexicals());
+        let may_lack = matches!(self.place.instr().op, Op::GetGlobal { or_undefined: true, .. });
+        let global = self.vm.global();
+        let global = self.constant(global.into());
+        (may_lack && lexicals.shape().find(key).is_none() && matches!(self.look_up(global, key)?, Found::Absent))
+            .then_some(())?;
+        self.assume_layout(lexicals, key);
+        self.set_constant(dst, Value::UNDEFINED);
         Some(())
     }
 
