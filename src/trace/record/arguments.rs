@@ -39,8 +39,8 @@ impl Recorder<'_> {
     /// Spreads a short array into the arguments of a call. Nothing else refers to their list, so a new one will do.
     pub(super) fn record_append_spread(&mut self, array: Reg, iterable: Reg) -> Option<()> {
         let (list, source) = (self.get(array), self.get(iterable));
-        let is_for_call =
-            matches!(self.place.at(self.place.pc + 1).instr().op, Op::CallSpread { .. } | Op::ConstructSpread { .. });
+        let mut following = self.place.context.code.body().instrs[self.place.pc as usize + 1..].iter().take(2);
+        let is_for_call = following.any(|instr| matches!(instr.op, Op::CallSpread { .. } | Op::ConstructSpread { .. }));
         let is_short = |object: &Object| object.element_storage().len() <= MAX_SPREAD / 2;
         let object = source.seen.as_object().filter(|object| is_for_call && self.retries < 2 && is_short(object))?;
         self.guard_plain_iteration(source, object)?;
