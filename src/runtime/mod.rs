@@ -6,6 +6,7 @@
 //! runs only at safepoints, which is wherever a script may run, and in [`Vm::poll`]. Values in a `Vec` or `Box` are
 //! invisible to it: across a safepoint, keep them in a [`List`], a payload, or a [`Vm::state`].
 
+mod ancestry;
 mod arguments;
 mod array;
 mod async_generator;

@@ -163,6 +163,7 @@ impl Object {
     /// Moves to the shape that differs from the present one in its root alone.
     pub(super) fn replace_root(self, vm: &mut Vm, root: Root) {
         let old = self.shape();
+        vm.reparentings += u64::from(self.header().has(Object::PROTOTYPE));
         let initial = Shape::for_root(vm, root);
         let extend = |shape, (key, slot): (PropertyKey, Slot)| Shape::extended(shape, vm, key, slot.attrs);
         match (!old.is_dictionary).then(|| old.properties().try_fold(initial, extend)).flatten() {

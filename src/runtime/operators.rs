@@ -131,6 +131,9 @@ impl Value {
 
 impl Object {
     pub fn inherits_from(mut self, vm: &mut Vm, ancestor: Object) -> JsResult<bool> {
+        if let Some(answer) = self.inherits(vm, ancestor) {
+            return Ok(answer);
+        }
         while let Some(parent) = self.get_prototype_of(vm)? {
             if parent == ancestor {
                 return Ok(true);

@@ -12,6 +12,7 @@
 use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 
+use super::ancestry::Ancestry;
 use super::table::{Entry, PropertyTable};
 use super::{Attrs, CellType, Class, FastMap, List, Object, ObjectCell, Payload, PropertyKey, Vm};
 use crate::heap::{Gc, Header, Trace, Tracer};
@@ -76,6 +77,7 @@ pub struct Shape {
     pub is_record: Cell<bool>,
     /// The most slots that an object which started with this shape is known to have needed.
     pub slots_wanted: Cell<u8>,
+    pub(super) ancestry: Ancestry,
 }
 
 /// What all the shapes of one tree have in common.
@@ -136,6 +138,7 @@ impl Shape {
             names: None.into(),
             is_record: false.into(),
             slots_wanted: 0.into(),
+            ancestry: Ancestry::default(),
         };
         adjust(&mut shape);
         let shape = vm.heap.place(shape, size_of_val(fields));

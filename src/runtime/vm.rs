@@ -116,6 +116,8 @@ pub struct Vm {
     pub native_limit: usize,
     /// Changes whenever a cached lookup along a prototype chain, or of a global, may have gone stale.
     pub epoch: u64,
+    /// Counts the times that a prototype has got another prototype.
+    pub(super) reparentings: u64,
     pub realm: Realm,
     /// Its tripwire holds the limit of the JavaScript stack, unless the VM needs attention at the next safepoint.
     pub heap: Heap,
@@ -188,6 +190,7 @@ impl Vm {
             position: Position::NONE,
             native_limit: 0,
             epoch: 1,
+            reparentings: 1,
             // SAFETY: this placeholder is replaced below, before anything looks at it.
             realm: Realm(Object(unsafe { empty.0.cast() })),
             heap,

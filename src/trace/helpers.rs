@@ -12,8 +12,8 @@ use crate::codegen::lir::{Effects, Helper};
 use crate::heap::Gc;
 use crate::interpreter;
 use crate::runtime::{
-    Args, CellKind, Code, ElementsKind, Frame, Instance, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object,
-    Position, Promise, Shape, Site, Symbol, TraceSite, Value, Vm,
+    Args, Code, ElementsKind, Frame, Instance, Instr, JsResult, JsString, Link, MAX_STRING_LENGTH, Object, Position,
+    Promise, Shape, Site, Symbol, TraceSite, Value, Vm,
 };
 
 pub struct CallSite {
@@ -195,16 +195,9 @@ helpers! {
 
 
     /// Whether the prototype is among the value's ancestors, or two if an exotic object is in the way.
-    INHERITS: Effects::Reads, (I64, I64) -> I32
-    fn inherits(value: Value, prototype: Object) -> u32 {
-        for object in std::iter::successors(value.as_object(), |object| object.prototype()) {
-            if object.kind() == CellKind::Exotic {
-                return 2;
-            } else if object.prototype() == Some(prototype) {
-                return 1;
-            }
-        }
-        0
+    INHERITS: Effects::Reads, (I64, I64, I64) -> I32
+    fn inherits(vm: &mut Vm, value: Value, prototype: Object) -> u32 {
+        value.as_object().map_or(0, |object| object.inherits(vm, prototype).map_or(2, u32::from))
     }
 
     /// A slot whose number is known only on trace, so that it may be of any alias class.

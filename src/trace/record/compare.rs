@@ -215,7 +215,7 @@ impl Recorder<'_> {
         if let Some(answer) = self.inherits_from_leaf(value, prototype) {
             return Some(answer);
         }
-        let answer = self.b.call(&helpers::INHERITS, &[value.val, prototype.val]);
+        let answer = self.b.call(&helpers::INHERITS, &[Val::CONTEXT, value.val, prototype.val]);
         self.guard_imm(Cond::ULt, answer, 2, "an exotic object");
         Some(answer)
     }

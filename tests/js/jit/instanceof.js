@@ -22,3 +22,16 @@ for (const [name, make] of Object.entries(descendants)) {
   const others = [new Leaf(), Leaf.prototype, 1, null, "text", {}];
   console.log(name, test(Leaf, others), test(Leaf, [...others.slice(1), make(Leaf)]));
 }
+
+// What a shape knows of its ancestors ends when one of them gets another prototype.
+class Far {}
+class Near extends Far {}
+class Top {}
+class Middle extends Top {}
+const bottom = new (class extends Middle {})();
+let found = 0;
+for (let i = 0; i < 2000; i++) {
+  if (i % 500 === 499) Object.setPrototypeOf(Top.prototype, i % 1000 < 500 ? Near.prototype : null);
+  found += bottom instanceof Far;
+}
+console.log(found);
