@@ -27,7 +27,9 @@ const NUMBERS: &[&[&str]] = &[
       "[%n, %n].map((x) => x - %x)[1]", "[1, 2, 3].reduce((a, b) => a * b - %x, %n)",
       "a0.indexOf(%n)", "a1.at(%n)", "%o?.missing?.x", "%f", "kept[%k & 3]()", "(%o.link?.key ?? 0)", "view.getFloat32(%k & 63, %b)",
       "[...%s].length", "(%s.codePointAt(%k & 3) ?? 0)", "((a, b = %n, ...rest) => a - b + rest.length)(...[%n, %n, 1].slice(%k & 1))",
-      "[%n, %n, %n].filter((x) => x > %x).length", "Object.keys(%o).length", "%a.slice(%k & 3, 6).length"],
+      "[%n, %n, %n].filter((x) => x > %x).length", "Object.keys(%o).length", "%a.slice(%k & 3, 6).length",
+      "a0.at(-1 - (%k & 3))", "(%s[%k & 7] ?? '').length", "total.bind(null, %n)(%n)", "((a) => (a.push(%n), a.push(%n), a[%k & 1]))([])",
+      "[...set].length", "(new Map([[%s, %n]]).get(%s) ?? 0)", "+/l+|2/.test(%s)", "%s.split('l').length"],
     &["(%v - %n)", "(%v * %n)", "(%v | %n)", "(%v >>> 1)", "Number(%v)", "parseInt(%s)", "check(%n)", "Math.max(%v, %n)",
       "Math.floor(%v)", "%a[%n]", "%t[%n]", "(meddler - %n)", "note(%n)", "%f", "eval('%x')"],
 ];
@@ -37,7 +39,8 @@ const CONDITIONS: &[&[&str]] = &[
     &["(%n < %n)", "(%n <= %n)", "(%n > %c)", "(%n >= %n)", "(%n === %n)", "(%n !== %c)", "(%n == %n)", "((%k & 1) === 0)",
       "(%k % 3 === 1)", "((%n & 4) !== 0)", "(%k > %l)", "(%k === %l)", "(!%n)", "(!%b)", "(%b && %b)", "(%b || %b)"],
     &["(%X !== %X)", "Number.isInteger(%n)", "isNaN(%n)", "Object.is(%n, -0)", "(!(%n < %n))", "(%a[%i] === undefined)"],
-    &["(%o instanceof Point)", "(%o === %o)", "('z' in %o)", "(%i in %a)", "(%s === %s)", "(%s < %s)", "map.has(%k)", "set.has(%n)"],
+    &["(%o instanceof Point)", "(%o === %o)", "('z' in %o)", "(%i in %a)", "(%s === %s)", "(%s < %s)", "map.has(%k)", "set.has(%n)",
+      "Object.hasOwn(%o, 'z')", "%s.startsWith(%s)", "Boolean(%n)", "Object.is(%n, %n)"],
     &["(%v == %v)", "(%v === %v)", "(%v < %v)", "(%v >= %n)", "(%v == null)", "(!%v)", "(typeof %v === 'number')",
       "(typeof %v === 'object')", "Array.isArray(%v)"],
 ];

@@ -10,6 +10,7 @@
 
 mod expression;
 mod function;
+mod hazard;
 mod kernel;
 pub mod run;
 mod statement;

@@ -140,6 +140,8 @@ impl Generator<'_> {
                     g.statements();
                 });
             }
+            14 | 15 if self.temper >= Temper::Objects => self.throwing(),
+            16 | 17 if self.temper >= Temper::Objects || self.random.one_in(4) => self.betrayal(),
             _ => {
                 let line = self.choose(SIMPLE, 2);
                 self.line(&line);
