@@ -32,7 +32,29 @@ const FLOATS: &[&str] = &[
 ];
 
 impl Generator<'_> {
+    /// A loop over any arrays, or over two views of one that lie a few elements apart.
     pub(super) fn kernel(&mut self) {
+        if self.random.one_in(2) {
+            return self.counted_loop(BODIES);
+        }
+        let (is_float, views) =
+            (self.temper > Temper::Integers && self.random.one_in(3), ["u", "u"].map(|prefix| self.fresh(prefix)));
+        let ([a, b], array) = (&views, if is_float { "%D" } else { "%T" });
+        let offset = self.random.pick(&["%k & 7", "%k % 11", "1", "3", "4", "9"]);
+        self.block("{", "}", |g| {
+            g.emit(&format!("const {a} = {array}.subarray({offset}), {b} = {array}.subarray(2);"));
+            *if is_float { &mut g.scope.floats } else { &mut g.scope.integers } = views.to_vec();
+            let flow = format!("{a}[#] = {b}[#] + {};", g.random.pick(&["%c", if is_float { "%r" } else { "%e" }]));
+            if g.random.one_in(2) {
+                g.counted_loop(&[&[&flow]])
+            } else {
+                g.counted_loop(BODIES)
+            }
+            g.line(&format!("note({a}[5]); note({b}[18]); note({a}[33]);"));
+        });
+    }
+
+    fn counted_loop(&mut self, bodies: &[&[&str]]) {
         let (trips, counter) = (self.random.pick(&[9, 19, 38, 70, 110]), self.fresh("i"));
         // Each statement costs less than most, and the number of trips matters more.
         self.cost += trips * self.scope.weight / 4;
@@ -40,7 +62,7 @@ impl Generator<'_> {
             return self.line(";");
         }
         let head = self.choose(&[HEADS], 0);
-        let statements: Vec<String> = (0..self.random.pick(&[1, 1, 1, 2, 3])).map(|_| self.choose(BODIES, 2)).collect();
+        let statements: Vec<String> = (0..self.random.pick(&[1, 1, 1, 2, 3])).map(|_| self.choose(bodies, 2)).collect();
         // A private name has a `#` too.
         let text = format!("for ({head}) {{ {} }}", statements.join(" ")).replace('#', &counter);
         self.line(&text.replace(&format!(".{counter}"), ".#").replace('@', &trips.to_string()));
