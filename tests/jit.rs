@@ -22,8 +22,7 @@ struct Run {
 
 fn grivet(flags: &[&str], script: &str) -> Run {
     let mut command = Command::new(GRIVET);
-    // Without a bound on compiling, nothing depends on the clock.
-    command.args(["--timeout", "1m", "--jit-opt", "max-compile=100"]).args(flags).args(["--script", "-"]);
+    command.args(["--timeout", "1m"]).args(flags).args(["--script", "-"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     _ = child.stdin.take().unwrap().write_all(script.as_bytes());
     let output = child.wait_with_output().unwrap();
@@ -304,6 +303,28 @@ fn shapes_that_agree_on_a_field_need_no_branches() {
     let run = traced("", script, "4024000");
     assert_eq!(run.statistic("branches"), 0);
     assert!(!run.errors.contains("_property"), "{}", run.errors);
+    run.assert_native();
+}
+
+#[test]
+fn thresholds_rise_with_what_has_been_compiled() {
+    let script = "
+        var all = Array.from({ length: 200 }, (_, i) => Function('x', 'return x * 3 + ' + i)), s = 0;
+        for (var round = 0; round < 400; round++) for (var f of all) s = f(s) % 1000;
+        (function () { for (var i = 0; i < 1e6; i++) s = (s + i) % 1000 })();
+        print(s > -1)";
+    let (free, restrained) = (traced("", script, "true"), traced("restraint=200", script, "true"));
+    assert!(free.statistic("trees") > 190 && restrained.statistic("trees") < 50);
+    restrained.assert_native();
+}
+
+#[test]
+fn an_odd_key_in_the_trunk_leaves_indices_on_the_fast_path() {
+    let script = "
+        var a = [1, 2, 3];
+        (function () { for (var i = 0, s = 0; i < 9000; i++) s += a[1 - 2 * (i >= 50 & i <= 300)] ?? 0; print(s) })()";
+    let run = traced("", script, "17498");
+    run.assert_says("the exit for: an index");
     run.assert_native();
 }
 

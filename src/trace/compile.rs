@@ -44,12 +44,11 @@ impl Jit {
     /// Runs the compilations of `work` and installs them with one change of protection. Failure ends the tree.
     fn build<R>(&self, vm: &mut Vm, tree: &Rc<Tree>, work: impl FnOnce(&mut Builder) -> Result<R, Error>) -> Option<R> {
         let mut builder = self.take_builder();
-        let compile = || {
+        let result = self.counters.during(Phase::Compile, || {
             self.ensure_interpreter_entry(&mut builder)?;
             let result = work(&mut builder);
             self.backend.borrow_mut().install().and(result)
-        };
-        let result = self.counters.during(Phase::Compile, || self.budget.spend(compile));
+        });
         self.return_builder(builder);
         match result {
             Ok(_) if self.kept.get() > self.options.max_kept as usize => {

@@ -84,7 +84,9 @@ pub unsafe extern "C" fn handle(
         add(&jit.counters.exits, 1);
         exit.count.update(|count| count.saturating_add(1));
         let is_hot = match exit.kind {
-            ExitKind::Guard | ExitKind::Inner | ExitKind::Mismatch => exit.count.get() >= jit.options.hot_exit,
+            ExitKind::Guard | ExitKind::Inner | ExitKind::Mismatch => {
+                exit.count.get() >= jit.raised(jit.options.hot_exit)
+            }
             kind => kind == ExitKind::Tick,
         };
         let hot = (is_hot && !unit.tree.is_dead()).then(|| HotExit {

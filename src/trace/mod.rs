@@ -6,7 +6,7 @@
 
 mod assemble;
 mod audit;
-mod budget;
+
 mod compile;
 mod exit;
 mod helpers;
@@ -22,7 +22,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use audit::with_code_cache;
-use budget::Budget;
+
 pub use options::Options;
 use report::Counters;
 use tree::{Anchor, Tree};
@@ -54,7 +54,8 @@ struct Jit {
     running_dead_trees: Cell<usize>,
     /// The system has refused executable memory.
     is_refused: Cell<bool>,
-    budget: Budget,
+    /// How many LIR instructions have ever been recorded.
+    recorded: Cell<u64>,
     spare_builders: RefCell<Vec<Builder>>,
     spare_values: Cell<Vec<u64>>,
     counters: Counters,
@@ -69,6 +70,16 @@ impl Jit {
         let monitor = vm.monitor.as_ref().expect("the JIT is installed");
         // SAFETY: `install` put this pointer there, and the VM owns its target.
         unsafe { &*monitor.data.cast() }
+    }
+
+    /// A threshold as it stands now. They rise with what has been recorded, so that in a large program of lukewarm code
+    /// the time spent compiling grows more slowly than the time spent running.
+    #[inline]
+    fn raised(&self, threshold: u32) -> u32 {
+        const MAX_RISE: u64 = 31;
+        let step = u64::from(self.options.restraint);
+        let rise = u64::from(threshold).saturating_mul(self.recorded.get().min(MAX_RISE * step)) / step;
+        threshold.saturating_add(rise.try_into().unwrap_or(u32::MAX))
     }
 
     fn take_builder(&self) -> Builder {
@@ -107,8 +118,7 @@ pub fn install(vm: &mut Vm, mut options: Options, keeps_code: bool) {
         pending: None.into(),
         running_dead_trees: 0.into(),
         is_refused: false.into(),
-        // Printing is slow, and must not change what is compiled.
-        budget: Budget::new(if options.print_lir { 100 } else { options.max_compile }),
+        recorded: 0.into(),
         spare_builders: RefCell::default(),
         spare_values: Cell::default(),
         counters: Counters::new(options.stats),

@@ -16,6 +16,7 @@ use crate::runtime::{Assumption, Flow, Frame, Instr, Link, Value, Vm};
 const MAX_NESTED_RECORDINGS: u32 = 4;
 /// A tree of this many LIR instructions waits one more `hot-fuse` before it is fused.
 const FUSE_SIZE_STEP: usize = 150;
+const MAX_PARDONS: u32 = 16;
 const MAX_NESTED_FUSIONS: u32 = 5;
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, header: *const Instr) -> Flow {
@@ -157,7 +158,6 @@ impl Jit {
         let exit = &stub.trace.exits[stub.index as usize];
         match exit.kind {
             ExitKind::Tick => self.tick(vm, tree),
-            _ if self.budget.is_exhausted() => exit.count.set(0),
             _ if !has_stack_for_traces(vm) => {}
             _ if stub.nest.is_some() => {
                 let can_grow = exit.kind != ExitKind::Mismatch && exit.branch.get().is_none();
@@ -187,9 +187,7 @@ impl Jit {
         if tree.fusions.get() == 0 {
             tree.trips.set(Some(u64::from(self.options.hot_fuse) / tree.endings.take().max(1)));
         }
-        if self.budget.is_exhausted() {
-            return;
-        }
+
         if tree.spared_calls.get() > 0 {
             self.log("invalidate", tree.anchor.line(), format_args!("tree {}: it has earned more inlining", tree.id));
             tree.anchor.is_proven.set(true);
@@ -232,9 +230,14 @@ impl Jit {
         }
         let peers = anchor.peers.borrow().len();
         if peers == 0 {
-            anchor.wait(if anchor.body.is_some() { self.options.hot_loop } else { self.options.hot_call });
+            let threshold = if anchor.body.is_some() { self.options.hot_loop } else { self.options.hot_call };
+            anchor.wait(threshold);
+            anchor.visits.update(|visits| visits.saturating_add(threshold));
+            if !is_needed && anchor.visits.get().saturating_add(threshold / 2) < self.raised(threshold) {
+                return None;
+            }
         }
-        if anchor.recordings.get() >= MAX_NESTED_RECORDINGS || !is_needed && self.budget.is_exhausted() {
+        if anchor.recordings.get() >= MAX_NESTED_RECORDINGS {
             return None;
         }
         let tree =
@@ -279,7 +282,10 @@ impl Jit {
                 format_args!("tree {}, {what}, typemap {}{peer}", tree.id, tree.typemap_text()),
             );
         }
-        for outer in anchor.waiting.take().iter().filter_map(std::rc::Weak::upgrade) {
+        // A loop that calls one function after another would otherwise have each of their loops compiled.
+        let may_pardon =
+            |outer: &Rc<Anchor>| outer.pardons.replace(outer.pardons.get().saturating_add(1)) < MAX_PARDONS;
+        for outer in anchor.waiting.take().iter().filter_map(std::rc::Weak::upgrade).filter(may_pardon) {
             self.log("forgive", outer.line(), format_args!("its inner loop has tree {}", tree.id));
             outer.failures.update(|failures| failures.saturating_sub(1));
             outer.wait(0);

@@ -52,7 +52,7 @@ thresholds! {
     max_inline "max-inline" = 160, eager 160: "bytecodes in a function that is inlined";
     max_frugal "max-frugal" = 200, eager 200: "LIR instructions in a new tree before it calls other trees rather than inline them";
     max_depth "max-depth" = 6, eager 6: "nested inlined calls";
-    max_compile "max-compile" = 30, eager 100: "percent of the time that compiling may take, after its first milliseconds";
+    restraint "restraint" = 100000, eager 1000000000: "LIR instructions recorded for hot-loop, hot-call and hot-exit to rise by their first values";
     max_kept "max-kept" = 1000000, eager 1000000: "LIR instructions recorded before all trees are discarded";
     code_size "code-size" = 32768, eager 32768: "kilobytes of machine code before all of it is discarded";
     fail_guards "fail-guards" = 0, eager 0: "for testing: one guard in this many fails for no reason";

@@ -31,7 +31,11 @@ pub struct Anchor {
     pub peers: RefCell<Vec<u32>>,
     /// The oracle: the slots that must not be speculated as integers on entry.
     pub doubles: RefCell<Vec<Slot>>,
+    /// About how often it has been visited without having a tree.
+    pub visits: Cell<u32>,
+    /// How many recordings have failed, and how many more have been forgiven.
     pub failures: Cell<u32>,
+    pub pardons: Cell<u32>,
     pub invalidations: Cell<u32>,
     pub recordings: Cell<u32>,
     pub is_blacklisted: Cell<bool>,
@@ -61,6 +65,8 @@ impl Anchor {
             recordings,
             is_blacklisted,
             is_proven: false.into(),
+            visits: 0.into(),
+            pardons: 0.into(),
             waiting,
         }
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::{Recorder, Stop};
 use crate::bytecode::{Effect, Op, Reg};
 use crate::codegen::lir::{self, Cond, Helper, Mem, Val};
-use crate::runtime::{Frame, Instr, Link, Position, TraceSite};
+use crate::runtime::{Frame, Instr, Link, Position, Seen, TraceSite, Value};
 use crate::trace::exit::jump_offset;
 use crate::trace::helpers::{self, CallSite};
 use crate::trace::layout::{FRAME, JIT};
@@ -99,6 +99,18 @@ impl Recorder<'_> {
         None
     }
 
+    /// Where a site that mostly reads or writes elements meets another key, such as -1, the indices get their own branch.
+    fn guard_odd_key(&mut self, key: Reg) {
+        let key = self.get(key);
+        if self.retries == 0
+            && self.place.instr().has_seen(Seen::ELEMENTS)
+            && key.seen.as_int().is_none_or(|index| index < 0)
+        {
+            let offset = self.b.binary_imm(lir::Op::Sub, key.val, Value::int(0).bits() as i64);
+            self.guard_imm(Cond::UGt, offset, i32::MAX.into(), "an index");
+        }
+    }
+
     /// The commonest slow paths take their operands in registers.
     fn record_with_operands(&mut self, instr: &Instr) -> Option<()> {
         let sites = &self.place.context.code.get().body().sites;
@@ -125,10 +137,12 @@ impl Recorder<'_> {
                 self.finish_with(&helpers::SET_PRIVATE, None, &operands);
             }
             Op::GetElement { dst, object, key } => {
+                self.guard_odd_key(key);
                 let operands = [self.get(object).val, self.get(key).val];
                 self.finish_with(&helpers::GET_ELEMENT, Some(dst), &operands);
             }
             Op::SetElement { object, key, src, .. } => {
+                self.guard_odd_key(key);
                 let operands = [self.get(object).val, self.get(key).val, self.get(src).val];
                 self.finish_with(&helpers::SET_ELEMENT, None, &operands);
             }

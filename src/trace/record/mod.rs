@@ -212,6 +212,7 @@ impl<'a> Recorder<'a> {
                 drafts.pop().expect("the first draft ends the loop");
             self.tree.size.update(|size| size + graph.inst_count());
             self.jit.kept.update(|kept| kept + graph.inst_count() + TRACE_OVERHEAD);
+            add(&self.jit.recorded, graph.inst_count());
             self.vm.heap.charge(INSTRUCTION_BYTES * (graph.inst_count() + TRACE_OVERHEAD));
             let calls = graph.vals().iter().filter(|&val| graph.op(val).does_anything()).count();
             self.tree.calls_out.update(|calls_out| calls_out || calls > inner_calls.len());
