@@ -42,6 +42,7 @@ pub static HOOKS: Hooks = Hooks {
 
     define,
 
+    drain_collection: collection::iterator::drain,
     function_realm: function::function_realm,
 
     compile_regexp: regexp::compile_literal,

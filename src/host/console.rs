@@ -6,7 +6,7 @@ use super::inspect::{self, Options};
 use super::output::push_utf8;
 use super::{Stream, encoding, library, system};
 use crate::builtins::proxy::Proxy;
-use crate::runtime::{Args, Attrs, JsResult, Member, NativeSpec, Object, Value, Vm};
+use crate::runtime::{Args, Attrs, JsResult, List, Member, NativeSpec, Object, TypedArray, Value, Vm};
 use crate::traced;
 use crate::unicode::Text;
 
@@ -85,6 +85,19 @@ pub static NATIVES: &[Member] = &[
         let Some(object) = args.get(0).as_object() else { return Ok(Value::UNDEFINED) };
         let name = if Proxy::of(vm, object).is_some() { "Proxy" } else { object.class().name };
         Ok(vm.static_string(name).into())
+    }),
+    // (object, withSymbols): the enumerable keys, but for the indices of an array or a typed array.
+    Member::method("namedKeys", 2, |vm, args| {
+        let (object, names) = (args.get(0).expect_object(vm)?, List::new(vm));
+        let is_list = object.is_array() || TypedArray::of(object).is_some();
+        for key in if is_list { inspect::named_keys(vm, object) } else { object.own_keys(vm)? }.keys() {
+            let is_wanted = key.as_symbol().is_none() || args.get(1).to_boolean();
+            if is_wanted && object.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+                let name = key.to_value(vm);
+                names.push(vm, name);
+            }
+        }
+        Ok(names.as_array().into())
     }),
     Member::method("wrongType", 3, |vm, args| {
         let (name, expected) = (args.get(0).to_string(vm)?.to_rust(vm), args.get(1).to_string(vm)?.to_rust(vm));

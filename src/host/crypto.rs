@@ -33,9 +33,13 @@ pub static NATIVES: &[Member] = &[
         let Some(digest) = Digest::named(&name) else { throw!(vm, Error, "Digest method not supported: {name}") };
         Ok(Object::new(vm, None, digest).into())
     }),
-    Member::method("update", 2, |vm, args| {
-        let (mut digest, bytes) = (digest(vm, args)?.clone(), system::bytes(vm, "data", args.get(1))?);
-        digest.update(bytes.get(vm));
+    // (digest, data, encoding)
+    Member::method("update", 3, |vm, args| {
+        let mut digest = digest(vm, args)?.clone();
+        match args.get(1).is_string() {
+            true => digest.update(&encoding::encode(vm, args.get(1), args.get(2))?),
+            false => digest.update(system::bytes(vm, "data", args.get(1))?.get(vm)),
+        }
         *self::digest(vm, args)? = digest;
         Ok(Value::UNDEFINED)
     }),
@@ -105,13 +109,14 @@ impl Digest {
 
     fn update(&mut self, bytes: &[u8]) {
         self.len += bytes.len() as u64;
-        for chunk in bytes.chunks(BLOCK) {
-            self.pending.extend_from_slice(chunk);
-            if let Some(block) = self.pending.first_chunk() {
-                (self.compress)(&mut self.state, block, &self.constants);
-                self.pending.drain(..BLOCK);
-            }
+        let (first, rest) = bytes.split_at(bytes.len().min((BLOCK - self.pending.len()) % BLOCK));
+        self.pending.extend_from_slice(first);
+        let (blocks, last) = rest.as_chunks();
+        for block in self.pending.first_chunk().into_iter().chain(blocks) {
+            (self.compress)(&mut self.state, block, &self.constants);
         }
+        self.pending.truncate(self.pending.len() % BLOCK);
+        self.pending.extend_from_slice(last);
     }
 
     fn finish(&mut self) -> Vec<u8> {
@@ -132,14 +137,8 @@ fn accumulate(state: &mut Words, words: &[u32]) {
     state.iter_mut().zip(words).for_each(|(total, word)| *total = total.wrapping_add(*word));
 }
 
-/// The block's words, and more that `next` derives from those before.
-fn expand<const N: usize>(block: &[u8; BLOCK], next: impl Fn(&[u32; N], usize) -> u32) -> [u32; N] {
-    let mut words = [0; N];
-    for index in 0..N {
-        words[index] =
-            block.as_chunks().0.get(index).map_or_else(|| next(&words, index), |&bytes| u32::from_be_bytes(bytes));
-    }
-    words
+fn big_endian_words(block: &[u8; BLOCK]) -> [u32; 16] {
+    array::from_fn(|index| u32::from_be_bytes(block.as_chunks().0[index]))
 }
 
 fn md5(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
@@ -160,31 +159,45 @@ fn md5(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
 }
 
 fn sha1(state: &mut Words, block: &[u8; BLOCK], _: &[u32; 64]) {
-    let words = expand::<80>(block, |w, i| (w[i - 3] ^ w[i - 8] ^ w[i - 14] ^ w[i - 16]).rotate_left(1));
-    let [mut a, mut b, mut c, mut d, mut e, ..] = *state;
-    for (round, word) in words.into_iter().enumerate() {
-        let (mixed, constant) = match round / 20 {
-            0 => (b & c | !b & d, 0x5A82_7999),
-            1 => (b ^ c ^ d, 0x6ED9_EBA1),
-            2 => (b & c | b & d | c & d, 0x8F1B_BCDC),
-            _ => (b ^ c ^ d, 0xCA62_C1D6),
-        };
-        (a, b, c, d, e) = (sum([a.rotate_left(5), mixed, e, constant, word]), a, b.rotate_left(30), c, d);
+    /// Twenty rounds. Each word of the schedule replaces the one 16 before it, just when it is needed.
+    #[inline(always)]
+    fn stage(
+        working: &mut [u32; 5],
+        w: &mut [u32; 16],
+        first: usize,
+        constant: u32,
+        mix: impl Fn(u32, u32, u32) -> u32,
+    ) {
+        for i in first..first + 20 {
+            if i >= 16 {
+                w[i % 16] = (w[(i - 3) % 16] ^ w[(i - 8) % 16] ^ w[(i - 14) % 16] ^ w[i % 16]).rotate_left(1);
+            }
+            let [a, b, c, d, e] = *working;
+            *working = [sum([e, constant, w[i % 16], mix(b, c, d), a.rotate_left(5)]), a, b.rotate_left(30), c, d];
+        }
     }
-    accumulate(state, &[a, b, c, d, e]);
+    let (mut working, mut words) = (array::from_fn(|index| state[index]), big_endian_words(block));
+    stage(&mut working, &mut words, 0, 0x5A82_7999, |b, c, d| b & c | !b & d);
+    stage(&mut working, &mut words, 20, 0x6ED9_EBA1, |b, c, d| b ^ c ^ d);
+    stage(&mut working, &mut words, 40, 0x8F1B_BCDC, |b, c, d| b & c | b & d | c & d);
+    stage(&mut working, &mut words, 60, 0xCA62_C1D6, |b, c, d| b ^ c ^ d);
+    accumulate(state, &working);
 }
 
 fn sha256(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
     let small = |word: u32, [x, y, z]: [u32; 3]| word.rotate_right(x) ^ word.rotate_right(y) ^ word >> z;
     let big = |word: u32, [x, y, z]: [u32; 3]| word.rotate_right(x) ^ word.rotate_right(y) ^ word.rotate_right(z);
-    let words = expand::<64>(block, |w, i| {
-        sum([w[i - 16], small(w[i - 15], [7, 18, 3]), w[i - 7], small(w[i - 2], [17, 19, 10])])
-    });
-    let mut working = *state;
-    for (word, &constant) in words.into_iter().zip(constants) {
-        let [a, b, c, d, e, f, g, h] = working;
-        let first = sum([h, big(e, [6, 11, 25]), e & f ^ !e & g, constant, word]);
-        working = [sum([first, big(a, [2, 13, 22]), a & b ^ a & c ^ b & c]), a, b, c, d.wrapping_add(first), e, f, g];
+    let (mut working, mut w) = (*state, big_endian_words(block));
+    for constants in constants.as_chunks::<16>().0 {
+        for (i, &constant) in constants.iter().enumerate() {
+            let [a, b, c, d, e, f, g, h] = working;
+            let first = sum([h, constant, w[i], e & f ^ !e & g, big(e, [6, 11, 25])]);
+            working =
+                [sum([first, big(a, [2, 13, 22]), a & b ^ a & c ^ b & c]), a, b, c, d.wrapping_add(first), e, f, g];
+            // The word for 16 rounds later takes this one's place.
+            w[i] =
+                sum([w[i], small(w[(i + 1) % 16], [7, 18, 3]), w[(i + 9) % 16], small(w[(i + 14) % 16], [17, 19, 10])]);
+        }
     }
     accumulate(state, &working);
 }

@@ -6,7 +6,8 @@ use super::output::push_utf8;
 use super::system;
 use crate::builtins::typed_array::codec::{BASE64, BASE64_URL, LastChunk, decode_hex, encode_hex};
 use crate::runtime::{Args, ElementType, ErrorKind, JsResult, JsString, Member, Object, Span, TypedArray, Value, Vm};
-use crate::unicode::{Text, Units};
+use crate::unicode::{CodeUnit, Text, Units};
+use crate::with_units;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Encoding {
@@ -53,8 +54,30 @@ pub static NATIVES: &[Member] = &[
         let start = args.get(2).to_integer(vm)? as usize;
         let end = args.get(3).defined().map_or(Ok(f64::INFINITY), |end| end.to_integer(vm))? as usize;
         let bytes = system::bytes(vm, "buffer", args.get(0))?.clip(start..end.max(start));
-        let bytes = bytes.get::<u8>(vm).to_vec();
-        encoding.decode(vm, &bytes).map(Value::from)
+        let text = encoding.text_of(bytes.get(vm));
+        new_string(vm, text.units()).map(Value::from)
+    }),
+    // These two give `undefined` for a text that is not valid.
+    Member::method("btoa", 1, |vm, args| {
+        let text = args.get(0).to_string(vm)?.units(vm);
+        let is_valid = matches!(text, Units::Latin1(_)) || text.iter().all(|unit| unit <= 0xFF);
+        let digits = is_valid.then(|| Encoding::Base64.decode(vm, &text.saturated_bytes())).transpose()?;
+        Ok(digits.map(Value::from).unwrap_or_default())
+    }),
+    Member::method("atob", 1, |vm, args| {
+        let decoded =
+            BASE64.decode(&args.get(0).to_string(vm)?.units(vm).saturated_bytes(), LastChunk::Loose, usize::MAX);
+        Ok(if decoded.is_valid { vm.string(Units::Latin1(&decoded.bytes)).into() } else { Value::UNDEFINED })
+    }),
+    // (source, target, offset, start, end): copies as much as fits, and gives how much that was.
+    Member::method("copy", 5, |vm, args| {
+        let (offset, start) = (args.get(2).to_integer(vm)? as usize, args.get(3).to_integer(vm)? as usize);
+        let end = args.get(4).defined().map_or(Ok(f64::INFINITY), |end| end.to_integer(vm))? as usize;
+        let (source, target) = two_arrays(vm, args)?;
+        let target = target.clip(offset..usize::MAX);
+        let source = source.clip(start..end.max(start)).clip(0..target.len());
+        target.copy_from(vm, source);
+        Ok(source.len().into())
     }),
     Member::method("isUtf8", 1, |vm, args| {
         Ok(str::from_utf8(system::bytes(vm, "input", args.get(0))?.get(vm)).is_ok().into())
@@ -122,10 +145,18 @@ impl Encoding {
                 push_utf8(&mut bytes, text);
                 bytes
             }
-            (Encoding::Utf16, _) => text.iter().flat_map(u16::to_le_bytes).collect(),
+            (Encoding::Utf16, _) => {
+                with_units!(text, |units| units.iter().map(|unit| unit.unit().to_le_bytes()).collect::<Vec<_>>())
+                    .into_flattened()
+            }
             (Encoding::Hex, _) => decode_hex(&Encoding::Latin1.encode(text), usize::MAX).bytes,
             // Node takes either alphabet, skips what is in neither, and stops at padding.
             (Encoding::Base64 | Encoding::Base64Url, _) => {
+                let alphabet = if self == Encoding::Base64 { &BASE64 } else { &BASE64_URL };
+                let decoded = alphabet.decode(&text.saturated_bytes(), LastChunk::Loose, usize::MAX);
+                if decoded.is_valid {
+                    return decoded.bytes.into();
+                }
                 let digit = |byte: u8| match byte {
                     b'-' | b'+' => Some(b'+'),
                     b'_' | b'/' => Some(b'/'),
@@ -138,20 +169,35 @@ impl Encoding {
     }
 
     pub fn decode(self, vm: &mut Vm, bytes: &[u8]) -> JsResult<JsString> {
-        let text = match self {
-            Encoding::Utf8 | Encoding::Ascii if bytes.is_ascii() => return Encoding::Latin1.decode(vm, bytes),
-            Encoding::Latin1 => return vm.check_string_length(bytes.len()).map(|()| vm.string(Units::Latin1(bytes))),
+        if self.keeps(bytes) {
+            new_string(vm, Units::Latin1(bytes))
+        } else {
+            new_string(vm, self.text_of(bytes).units())
+        }
+    }
+
+    /// Whether the bytes are the text as they are.
+    fn keeps(self, bytes: &[u8]) -> bool {
+        self == Encoding::Latin1 || matches!(self, Encoding::Utf8 | Encoding::Ascii) && bytes.is_ascii()
+    }
+
+    fn text_of(self, bytes: &[u8]) -> Text {
+        match self {
+            Encoding::Utf8 if let Ok(text) = str::from_utf8(bytes) => Text::from(text),
+            Encoding::Latin1 => Text::from_latin1(bytes.to_vec()),
             Encoding::Utf8 => Text::from(&*String::from_utf8_lossy(bytes)),
             Encoding::Ascii => Text::from_latin1(bytes.iter().map(|byte| byte & 0x7F).collect()),
             Encoding::Base64 => Text::from_latin1(BASE64.encode(bytes, true)),
             Encoding::Base64Url => Text::from_latin1(BASE64_URL.encode(bytes, false)),
             Encoding::Hex => Text::from_latin1(encode_hex(bytes)),
             Encoding::Utf16 => {
-                let mut text = Text::with_capacity(bytes.len() / 2);
-                bytes.as_chunks().0.iter().for_each(|&pair| text.push(u16::from_le_bytes(pair)));
-                text
+                Units::Utf16(&bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect::<Vec<_>>())
+                    .into()
             }
-        };
-        vm.check_string_length(text.len()).map(|()| vm.string(&text))
+        }
     }
+}
+
+fn new_string(vm: &mut Vm, text: Units) -> JsResult<JsString> {
+    vm.check_string_length(text.len()).map(|()| vm.string(text))
 }

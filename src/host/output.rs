@@ -144,11 +144,14 @@ pub(super) fn push_utf8(bytes: &mut Vec<u8>, text: Units) {
     match text {
         Units::Latin1(ascii) if ascii.is_ascii() => bytes.extend_from_slice(ascii),
         _ => {
-            for point in text.code_points() {
+            bytes.reserve(text.len());
+            let mut position = 0;
+            while let Some(point) = text.code_point_at(position) {
                 match char::from_u32(point).unwrap_or(char::REPLACEMENT_CHARACTER) {
                     ascii @ ..='\x7F' => bytes.push(ascii as u8),
-                    scalar => bytes.extend_from_slice(scalar.encode_utf8(&mut [0; 4]).as_bytes()),
+                    scalar => scalar.encode_utf8(&mut [0; 4]).bytes().for_each(|byte| bytes.push(byte)),
                 }
+                position += 1 + usize::from(point > 0xFFFF);
             }
         }
     }

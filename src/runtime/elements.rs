@@ -141,21 +141,28 @@ impl Object {
     /// Stores a value or a hole below the dense length.
     #[inline(always)]
     pub fn set_dense(self, vm: &mut Vm, index: usize, value: Value) {
-        let mut kind = self.elements_kind();
-        if kind.admitting(value) != kind {
-            kind = kind.admitting(value);
+        let stored = self.admit(value).stored(value);
+        self.store(&mut vm.heap, &self.element_storage().cells()[index], stored);
+    }
+
+    /// Widens the kind of elements for a value, if need be, and gives it.
+    #[inline(always)]
+    fn admit(self, value: Value) -> ElementsKind {
+        let kind = self.elements_kind().admitting(value);
+        if kind != self.elements_kind() {
             self.widen_elements(kind);
         }
-        self.store(&mut vm.heap, &self.element_storage().cells()[index], kind.stored(value));
+        kind
     }
 
     /// Appends a value or a hole.
     #[inline(always)]
     pub fn push_dense(self, vm: &mut Vm, value: Value) {
-        let len = self.element_storage().len();
         self.reserve_dense(vm, 1);
-        self.element_storage().extend(&[Value::HOLE]);
-        self.set_dense(vm, len, value);
+        let (storage, kind) = (self.element_storage(), self.admit(value));
+        let len = storage.len();
+        storage.extend_with(Value::HOLE, 1);
+        self.store(&mut vm.heap, &storage.cells()[len], kind.stored(value));
     }
 
     /// Appends values or holes, which may be any object's dense elements.
@@ -354,6 +361,17 @@ impl Object {
         self.raise_sparse_length(index + 1);
         if self.shape().slot_count().is_power_of_two() {
             self.densify_if_worthwhile(vm);
+        }
+    }
+
+    /// An object that serves as a queue would keep all its holes, so it becomes sparse once it is nearly empty.
+    pub(super) fn delete_dense(self, vm: &mut Vm, index: usize) {
+        self.set_dense(vm, index, Value::HOLE);
+        if self.kind() == CellKind::Object && index >= 256 && index.is_power_of_two() {
+            let values = self.element_storage().values();
+            if values[index - 1].is_hole() && values.iter().filter(|value| !value.is_hole()).nth(index / 32).is_none() {
+                self.make_sparse(vm);
+            }
         }
     }
 

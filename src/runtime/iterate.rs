@@ -192,6 +192,9 @@ impl IteratorRecord {
             }
             return Ok(());
         }
+        if (vm.hooks.drain_collection)(vm, self, array) {
+            return Ok(());
+        }
         let mut pieces = Pieces::onto(array);
         while let Some(value) = self.step(vm)? {
             pieces.push(vm, value).map_err(|throw| self.close_after(vm, throw))?;

@@ -5,8 +5,8 @@ use super::{Access, Attrs, CacheEntry, CellKind, Found, JsResult, Object, Proper
 
 /// An object that gets more properties than this by computed names is taken for a table, and so is one that leaves
 /// a shape from which this many others have gone their own ways. Sharing shapes between tables gains nothing.
-pub(super) const RECORD_SIZE: u32 = 32;
-const RECORD_VARIANTS: usize = 16;
+const RECORD_SIZE: u32 = 32;
+pub(super) const RECORD_VARIANTS: usize = 16;
 
 impl Object {
     #[inline(always)]
@@ -44,6 +44,17 @@ impl Object {
         if !self.store_by_cache(vm, key, value, true) {
             self.put(vm, key, Property::data(value, Attrs::ALL));
         }
+    }
+
+    /// CreateDataPropertyOrThrow.
+    pub fn define_keyed(self, vm: &mut Vm, key: PropertyKey, value: Value) -> JsResult<()> {
+        if self.store_by_cache(vm, key, value, true) { Ok(()) } else { self.create_data_property(vm, key, value) }
+    }
+
+    /// `key in object`.
+    pub fn has_keyed(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
+        let known = self.is_cacheable(key).then(|| vm.try_shared(self, key)).flatten();
+        known.map_or_else(|| self.has_property(vm, key), |found| Ok(found.is_some()))
     }
 
     /// Overwrites an own writable property.

@@ -100,6 +100,12 @@ impl Object {
     }
 
     pub(super) fn remove_named(self, vm: &mut Vm, key: PropertyKey, slot: Slot) {
+        if let Some(shape) = Shape::without(self.shape(), vm, slot.index) {
+            (slot.index..shape.slot_count()).for_each(|index| self.slot(index).set(self.slot(index + 1).get()));
+            self.outside_slots().truncate(shape.slot_count().saturating_sub(shape.root.inline_slots.into()) as usize);
+            self.set_shape(shape);
+            return vm.heap.touch(self.0.raw());
+        }
         self.renew_dictionary(vm, self.shape().root, self.shape().is_extensible);
         self.slot(slot.index).set(Value::UNDEFINED);
         let is_wasteful = self.edit_table(|table| {

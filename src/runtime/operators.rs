@@ -245,6 +245,6 @@ impl Vm {
             throw!(self, TypeError, "Cannot use 'in' operator to search for '{key}' in {object}");
         };
         let key = key.to_key(self)?;
-        object.has_property(self, key)
+        object.has_keyed(self, key)
     }
 }

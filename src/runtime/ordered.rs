@@ -104,6 +104,17 @@ pub enum Part {
     Entries,
 }
 
+impl Part {
+    #[inline]
+    pub fn of(self, vm: &mut Vm, key: Value, value: Value) -> Value {
+        match self {
+            Part::Keys => key,
+            Part::Values => value,
+            Part::Entries => vm.new_pair(key, value).into(),
+        }
+    }
+}
+
 /// Where a search ended.
 #[derive(Clone, Copy)]
 enum Probe {
@@ -151,6 +162,11 @@ impl OrderedTable {
     }
 
     #[inline(always)]
+    pub fn flags(&self) -> u8 {
+        self.header.flags.get()
+    }
+
+    #[inline(always)]
     pub fn is_weak(&self) -> bool {
         self.header.has(OrderedTable::WEAK)
     }
@@ -164,7 +180,7 @@ impl OrderedTable {
     /// The words in an entry.
     #[inline(always)]
     fn stride(&self) -> usize {
-        1 + usize::from(self.header.flags.get() & OrderedTable::VALUES)
+        1 + usize::from(self.flags() & OrderedTable::VALUES)
     }
 
     #[inline(always)]
@@ -270,7 +286,7 @@ impl OrderedTable {
     #[inline(never)]
     pub fn copy(&self, vm: &mut Vm, room: u32) -> Gc<OrderedTable> {
         let capacity = room.max(self.len()).next_power_of_two().max(LEAST_CAPACITY);
-        let copy = OrderedTable::with_capacity(vm, self.header.flags.get(), capacity);
+        let copy = OrderedTable::with_capacity(vm, self.flags(), capacity);
         if capacity == self.capacity && self.len() == self.used.get() {
             // SAFETY: the tables are laid out alike, and the entries in use and the index are initialized.
             unsafe {
@@ -416,7 +432,7 @@ impl Entries {
         let table = self.table();
         if !table.is_empty() {
             table.used.set(0);
-            let successor = OrderedTable::new(vm, table.header.flags.get());
+            let successor = OrderedTable::new(vm, table.flags());
             self.replace(vm, owner, successor);
         }
     }

@@ -2,7 +2,7 @@
 
 use super::shape::Root;
 use super::{
-    Attrs, CellKind, Change, Descriptor, ElementsKind, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm,
+    Attrs, CellKind, Change, Descriptor, ElementsKind, JsResult, List, Object, Property, PropertyKey, Shape, Vm,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +58,7 @@ impl Object {
         if current.is_configurable() {
             match (self.find(vm, key), key.as_index()) {
                 (Some(slot), _) => self.remove_named(vm, key, slot),
-                (None, index) => self.set_dense(vm, index.unwrap_or_default() as usize, Value::HOLE),
+                (None, index) => self.delete_dense(vm, index.unwrap_or_default() as usize),
             }
         }
         current.is_configurable()

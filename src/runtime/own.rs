@@ -1,11 +1,13 @@
 //! An object's own enumerable properties, as `Object.keys`, `Object.assign` and spreading see them.
 
-use super::keyed::RECORD_SIZE;
 use super::table::{Entry, PropertyTable};
 use super::{
     Access, Attrs, CacheEntry, CellKind, Found, JsResult, List, Object, Property, PropertyKey, Shape, Value, Vm,
 };
 use crate::heap::Gc;
+
+/// The copy of a dictionary with more properties than this is a dictionary too.
+const MOST_SHARED: u32 = 128;
 
 impl Object {
     /// The shape, and then its enumerable strings, unless the shape fails to tell all of the object's own keys. Each
@@ -104,7 +106,7 @@ impl Object {
     #[inline(never)]
     fn plan_copy(self, vm: &mut Vm, source: Gc<Shape>, names: List) -> Option<Gc<Shape>> {
         let empty = self.shape();
-        if source.is_dictionary && source.slot_count() > RECORD_SIZE {
+        if source.is_dictionary && source.slot_count() > MOST_SHARED {
             let entries: Vec<_> = names.keys().map(|key| Entry { key: Some(key), attrs: Attrs::ALL }).collect();
             let table = Box::new(PropertyTable::from_entries(entries));
             let is_in_the_way = |prototype: Object| {

@@ -13,6 +13,7 @@ use std::cell::{Cell, RefCell};
 use std::hash::{Hash, Hasher};
 
 use super::ancestry::Ancestry;
+use super::keyed::RECORD_VARIANTS;
 use super::table::{Entry, PropertyTable};
 use super::{Attrs, CellType, Class, FastMap, List, Object, ObjectCell, Payload, PropertyKey, Vm};
 use crate::heap::{Gc, Header, Trace, Tracer};
@@ -284,6 +285,18 @@ impl Shape {
             shape.transitions.borrow_mut().many().insert(label, closed);
             Some(closed)
         })
+    }
+
+    /// The shared shape that lacks the property in one slot, if few come after it and the object is no table.
+    pub(super) fn without(shape: Gc<Shape>, vm: &mut Vm, index: u32) -> Option<Gc<Shape>> {
+        let later = shape.slot_count() - 1 - index;
+        let (parent, key, attrs) = shape.last.filter(|_| shape.is_extensible && later < LINEAR_LIMIT)?;
+        if later == 0 {
+            return (parent.variants() < TRANSITION_LIMIT).then_some(parent);
+        }
+        let rest = Shape::without(parent, vm, index)?;
+        let is_record = rest.slot_count() == 0 || rest.variants() < RECORD_VARIANTS;
+        rest.transition(key, attrs).or_else(|| Shape::add_transition(Some(rest).filter(|_| is_record)?, vm, key, attrs))
     }
 
     fn add_transition(parent: Gc<Shape>, vm: &mut Vm, key: PropertyKey, attrs: Attrs) -> Option<Gc<Shape>> {

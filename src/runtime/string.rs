@@ -9,7 +9,8 @@
 //!
 //! A buffer may have room to spare, and a string that ends where the buffer's contents end is appended to in place.
 //! A rope that grows by small pieces is flattened into such a buffer, so `s += x` takes amortized constant time
-//! whether or not the loop reads `s`, and leaves no long chain for the collector.
+//! whether or not the loop reads `s`, and leaves no long chain for the collector. Likewise, a buffer may have room before
+//! its contents, for `s = x + s`.
 
 use std::cell::Cell;
 use std::mem::MaybeUninit;
@@ -25,6 +26,8 @@ pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
 /// Results up to this many bytes are copied, as that is no dearer than referring to their sources.
 const COPY_LIMIT: usize = 24;
 const SHORT_COPY: usize = 32;
+/// A piece up to this length counts as a small edit of a string that is longer by far.
+const EDIT_LENGTH: usize = 256;
 const INLINE_START: usize = 24;
 
 /// The header's word is the id of the equal atom, once that is known.
@@ -39,8 +42,9 @@ pub struct StringCell {
 
 #[repr(C)]
 struct Buffer {
+    /// Its word is the number of bytes that are free before the contents.
     header: Header,
-    /// In bytes.
+    /// In bytes, with those.
     used: Cell<u32>,
     capacity: Cell<u32>,
 }
@@ -155,6 +159,12 @@ impl JsString {
         if range.len() == self.len() {
             return self;
         }
+        if range.start == 0
+            && self.is_rope()
+            && let Some(prefix) = self.trimmed_rope(vm, range.end)
+        {
+            return prefix;
+        }
         let units = self.units(vm).slice(range.clone());
         if units.len() <= 1 {
             return units.get(0).map_or(vm.names.empty, |unit| vm.char_string(unit));
@@ -170,6 +180,16 @@ impl JsString {
         }
         let owner = if self.is(JsString::INLINE) { self.0.address() } else { self.0.link.get() };
         JsString::linked(&mut vm.heap, self.width(), units.len(), self.0.data.get() + (range.start << shift), owner)
+    }
+
+    /// Takes back a little of what has just been appended to a long string, without copying that.
+    #[inline(never)]
+    fn trimmed_rope(self, vm: &mut Vm, len: usize) -> Option<JsString> {
+        let edits = std::iter::successors(self.halves(), |(left, _)| left.halves()).take(8);
+        let mut edits = edits.take_while(|(left, right)| left.len() > 4 * EDIT_LENGTH && right.len() <= EDIT_LENGTH);
+        let (left, right) = edits.find(|(left, _)| left.len() <= len)?;
+        let kept = right.substring(vm, 0..len - left.len());
+        left.concat(vm, kept).ok()
     }
 
     #[inline]
@@ -242,6 +262,11 @@ impl JsString {
             unsafe { right.copy_to(data + (self.len() << width), width) };
             return Ok(JsString::linked(heap, width, len, data, buffer));
         }
+        if let Some(data) = (self.len() <= EDIT_LENGTH).then(|| right.claim_front(width, self.len())).flatten() {
+            // SAFETY: the room before the right half was just claimed.
+            unsafe { self.copy_to(data, width) };
+            return Ok(JsString::linked(heap, width, len, data, right.0.link.get()));
+        }
         let rope = JsString::linked(heap, width | JsString::ROPE, len, self.0.address(), right.0.address());
         rope.0.hash.set(if self.is_rope() { pieces } else { 1 });
         Ok(rope)
@@ -302,19 +327,32 @@ impl JsString {
         string
     }
 
+    /// The buffer that holds this string, if it is flat and of this width.
+    #[inline]
+    fn buffer(self, width: u8) -> Option<Gc<Buffer>> {
+        // SAFETY: a string that is neither inline nor a rope links to a cell, and `Bytes` there are a buffer.
+        let buffer =
+            (self.0.header.aux.get() == width).then(|| unsafe { Gc::<Buffer>::from_address(self.0.link.get()) });
+        buffer.filter(|buffer| buffer.header().kind == CellKind::Bytes as u8)
+    }
+
     /// The growable buffer whose contents end where this flat string does.
     #[inline]
     fn tip_of(self, width: u8) -> Option<Gc<Buffer>> {
-        if self.0.header.aux.get() != width {
-            return None;
-        }
-        // SAFETY: a string that is neither inline nor a rope links to a cell, and `Bytes` there are a buffer.
-        let buffer: Gc<Buffer> = unsafe { Gc::from_address(self.0.link.get()) };
         let end = self.0.data.get() + (self.len() << width);
-        let is_tip = buffer.header().kind == CellKind::Bytes as u8
-            && buffer.capacity.get() != 0
-            && end == buffer.address() + size_of::<Buffer>() + buffer.used.get() as usize;
-        is_tip.then_some(buffer)
+        self.buffer(width).filter(|buffer| {
+            buffer.capacity.get() != 0 && end == buffer.address() + size_of::<Buffer>() + buffer.used.get() as usize
+        })
+    }
+
+    /// Reserves `more` code units before this string, if its buffer has them free there, and gives their address.
+    fn claim_front(self, width: u8, more: usize) -> Option<usize> {
+        let (buffer, bytes) = (self.buffer(width)?, more << width);
+        let free = buffer.header.word.get() as usize;
+        (bytes <= free && self.0.data.get() == buffer.address() + size_of::<Buffer>() + free).then(|| {
+            buffer.header.word.set((free - bytes) as u32);
+            self.0.data.get() - bytes
+        })
     }
 
     /// Reserves `more` code units after this string, if it is the tip of a buffer, which moves when it is full.
@@ -329,7 +367,7 @@ impl JsString {
         }
         // Closing the old buffer keeps a string that is extended in many ways from being copied for each.
         buffer.capacity.set(0);
-        let (data, buffer) = new_buffer(heap, (self.len() + more) << width, true);
+        let (data, buffer) = new_buffer(heap, 0, (self.len() + more) << width, true);
         // SAFETY: the new buffer is larger than this string.
         unsafe { self.copy_flat_to(data, width) };
         Some((data, buffer))
@@ -340,7 +378,10 @@ impl JsString {
         let width = self.width();
         // A rope that extends an earlier flattened one is being built and read in turns.
         let growable = growable || self.halves().is_some_and(|(left, _)| left.tip_or_closed());
-        let (data, buffer) = new_buffer(heap, self.len() << width, growable);
+        let is_prepended =
+            |(left, right): (JsString, JsString)| left.len() <= EDIT_LENGTH && right.len() > 4 * EDIT_LENGTH;
+        let front = if self.halves().is_some_and(is_prepended) { self.len() / 8 } else { 0 };
+        let (data, buffer) = new_buffer(heap, front << width, self.len() << width, growable);
         // SAFETY: the buffer is as large as the string.
         unsafe { self.copy_to(data, width) };
         self.0.header.aux.set(width);
@@ -394,13 +435,14 @@ impl JsString {
     }
 }
 
-/// Gives the address of the contents, and of the cell.
-fn new_buffer(heap: &mut Heap, used: usize, growable: bool) -> (usize, usize) {
-    let room = Heap::rounded_size(size_of::<Buffer>() + if growable { 2 * used } else { used }) - size_of::<Buffer>();
-    let header = Header::new(CellKind::Bytes as u8, 0, 0, 0);
+/// Gives the address of the contents, which come after `front` free bytes, and that of the cell.
+fn new_buffer(heap: &mut Heap, front: usize, bytes: usize, growable: bool) -> (usize, usize) {
+    let used = front + bytes;
+    let room = Heap::rounded_size(size_of::<Buffer>() + used + if growable { bytes } else { 0 }) - size_of::<Buffer>();
+    let header = Header::new(CellKind::Bytes as u8, front as u32, 0, 0);
     let capacity = if growable { room as u32 } else { 0 };
     let buffer = heap.place(Buffer { header, used: (used as u32).into(), capacity: capacity.into() }, room);
-    (buffer.address() + size_of::<Buffer>(), buffer.address())
+    (buffer.address() + size_of::<Buffer>() + front, buffer.address())
 }
 
 /// # Safety

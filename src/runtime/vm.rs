@@ -50,6 +50,8 @@ pub struct Hooks {
     /// Runs a suspended coroutine until it suspends again or ends.
     pub resume: fn(&mut Vm, Gc<super::Coroutine>, Value, crate::bytecode::ResumeMode) -> JsResult<Value>,
     pub define: fn(Intrinsic) -> &'static Builtin,
+    /// Appends all that the standard iterator of a map or set has left to an array, unless it is another iterator.
+    pub drain_collection: fn(&mut Vm, super::IteratorRecord, Object) -> bool,
     /// GetFunctionRealm.
     pub function_realm: fn(&mut Vm, Object) -> JsResult<Realm>,
     /// A RegExp object for a literal's pattern and flags.

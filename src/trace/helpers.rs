@@ -166,6 +166,11 @@ helpers! {
         bits(number.to_string(vm).map(Value::from))
     }
 
+    PARSE_NUMBER: Effects::Writes(&[STRING]), (I64, I64) -> I64
+    fn parse_number(vm: &mut Vm, text: JsString) -> Value {
+        text.to_number(vm).into()
+    }
+
     FLATTEN: Effects::Writes(&[STRING]), (I64, I64) -> Void
     fn flatten(vm: &mut Vm, string: JsString) {
         string.units(vm);

@@ -44,6 +44,9 @@ fn find<T: CodeUnit, N: CodeUnit>(text: &[T], needle: &[N]) -> Option<usize> {
     let (Some(first), Some(last)) = (needle.first(), needle.last()) else { return Some(0) };
     let occurs_at = |start: usize| text[start..].iter().zip(needle).all(|(a, b)| a.unit() == b.unit());
     let lanes = 16 / size_of::<T>();
+    if size_of::<T>() < size_of::<N>() && needle.iter().any(|unit| unit.unit() > 0xFF) {
+        return None;
+    }
     if starts < lanes {
         return (0..starts).find(|&start| text[start].unit() == first.unit() && occurs_at(start));
     }

@@ -332,8 +332,17 @@ impl Text {
     pub fn push_str(&mut self, text: &str) {
         if text.is_ascii() {
             self.push_units(Units::Latin1(text.as_bytes()));
+        } else if text.bytes().any(|byte| byte > 0xC3) {
+            let units = self.widen();
+            units.reserve(text.chars().count());
+            for character in text.chars() {
+                match u16::try_from(character) {
+                    Ok(unit) => units.push(unit),
+                    Err(_) => units.extend_from_slice(character.encode_utf16(&mut [0; 2])),
+                }
+            }
         } else {
-            text.encode_utf16().for_each(|unit| self.push(unit));
+            text.chars().for_each(|character| self.push(character as u16));
         }
     }
 

@@ -54,13 +54,9 @@ fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     if let Some(iterator) = this.data_mut::<ArrayIterator>(vm) {
         (iterator.array, iterator.index) = (iterator.array.filter(|_| index < length), index + 1);
     }
-    Ok(match part {
-        _ if index >= length => None,
-        Part::Keys => Some(index.into()),
-        Part::Values => Some(array.get(vm, index)?),
-        Part::Entries => {
-            let element = array.get(vm, index)?;
-            Some(vm.new_pair(index.into(), element).into())
-        }
-    })
+    if index >= length {
+        return Ok(None);
+    }
+    let element = if part == Part::Keys { Value::UNDEFINED } else { array.get(vm, index)? };
+    Ok(Some(part.of(vm, index.into(), element)))
 }

@@ -2,8 +2,9 @@
 
 use super::{this_and_length, this_object};
 use crate::builtins::object;
+use crate::builtins::string::build;
 use crate::runtime::{Args, JsResult, Object, Value, Vm};
-use crate::unicode::{Text, Units};
+use crate::unicode::Units;
 use crate::{number, traced};
 
 traced! {
@@ -14,16 +15,6 @@ traced! {
     }
 }
 
-/// Most separators and many elements are too short to be worth a call to copy them.
-#[inline(always)]
-fn append(text: &mut Text, units: Units) {
-    match units {
-        Units::Latin1([]) => {}
-        Units::Latin1(&[unit]) => text.push(unit.into()),
-        _ => text.push_units(units),
-    }
-}
-
 /// The elements are converted by `toLocaleString` with the `locale` arguments, if there are such.
 fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale: Option<&[Value]>) -> JsResult<Value> {
     let joining = &mut vm.state::<Joining>().arrays;
@@ -31,31 +22,36 @@ fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale:
         return Ok(vm.names.empty.into());
     }
     joining.push(object);
-    let mut text = Text::with_capacity(4 * object.element_storage().len() + 32);
-    let result = (0..length).try_for_each(|index| {
-        if index > 0 {
-            append(&mut text, separator);
-        }
-        let element = object.dense_element(index as usize).map_or_else(|| object.get(vm, index), Ok)?;
-        match (locale, element.as_int()) {
-            _ if element.is_nullish() => {}
-            (None, Some(int)) => {
-                text.push_units(Units::Latin1(number::format_int(int, &mut number::Buffer::default()).as_bytes()));
+    let result = build(vm, |vm, text| {
+        for index in 0..length {
+            if index > 0 && !separator.is_empty() {
+                text.push_units(separator);
             }
-            (None, None) => append(&mut text, element.to_string(vm)?.units(vm)),
-            (Some(arguments), _) => {
-                // Without Intl, the standard lets a script's own method see no arguments.
-                let method = element.get(vm, "toLocaleString")?;
-                let arguments =
-                    if method.as_object().and_then(Object::native_spec).is_some() { arguments } else { &[] };
-                text.push_units(vm.call(method, element, arguments)?.to_string(vm)?.units(vm));
+            let element = match object.dense_element(index as usize) {
+                None if !object.has_only_dense_elements(vm) => object.get(vm, index)?,
+                element => element.unwrap_or_default(),
+            };
+            match (locale, element.as_int()) {
+                _ if element.is_nullish() => {}
+                (None, Some(int)) => {
+                    text.push_units(Units::Latin1(number::format_int(int, &mut number::Buffer::default()).as_bytes()));
+                }
+                (None, None) => text.push_units(element.to_string(vm)?.units(vm)),
+                (Some(arguments), _) => {
+                    // Without Intl, the standard lets a script's own method see no arguments.
+                    let method = element.get(vm, "toLocaleString")?;
+                    let arguments =
+                        if method.as_object().and_then(Object::native_spec).is_some() { arguments } else { &[] };
+                    text.push_units(vm.call(method, element, arguments)?.to_string(vm)?.units(vm));
+                }
             }
+            vm.check_text(text)?;
+            vm.poll()?;
         }
-        vm.check_text(&text)?;
-        vm.poll()
+        Ok(())
     });
     vm.state::<Joining>().arrays.pop();
-    result.map(|()| vm.string(&text).into())
+    result
 }
 
 /// `join` for an array or a typed array whose length has been read.

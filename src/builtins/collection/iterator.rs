@@ -9,8 +9,8 @@ use crate::builtins::iterator::{ITERATE_SELF, incompatible_receiver};
 use crate::class;
 use crate::heap::{Gc, Trace, Tracer};
 use crate::runtime::{
-    Args, Builtin, Cursor, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, Object,
-    OrderedTable, Part, Payload, Typed, Value, Vm,
+    Args, Builtin, Cursor, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, MAX_DENSE_LENGTH, Member, NativeFn,
+    Object, OrderedTable, Part, Payload, Typed, Value, Vm,
 };
 
 const MAP_NEXT: Member = Member::typed("next", 0, MapIteratorData::next, Typed::Step(map_step));
@@ -53,16 +53,32 @@ pub fn standard_iteration(iterator: Value, next: Value) -> Option<(Cursor, Part)
     std::ptr::fn_addr_eq(step, standard).then_some((cursor?, part))
 }
 
+/// Ends the iterator of a map or set.
+fn exhaust(iterator: Value) {
+    Instance::<MapIteratorData>::from_value(iterator).inspect(|map| map.cursor.set(None));
+    Instance::<SetIteratorData>::from_value(iterator).inspect(|set| set.cursor.set(None));
+}
+
 /// Exhausts a standard iterator that would give every entry of a table with these flags, and gives the table.
 pub(super) fn take_whole(items: IteratorRecord, flags: u8) -> Option<Gc<OrderedTable>> {
     let (cursor, part) = standard_iteration(items.iterator, items.next)?;
-    let table = cursor.whole_table()?;
-    match (flags, part == Part::Entries) {
-        (0, false) => Instance::<SetIteratorData>::from_value(items.iterator)?.cursor.set(None),
-        (OrderedTable::VALUES, true) => Instance::<MapIteratorData>::from_value(items.iterator)?.cursor.set(None),
-        _ => return None,
+    let has_pairs = flags & OrderedTable::VALUES != 0;
+    let table = cursor.whole_table().filter(|table| table.flags() == flags && has_pairs == (part == Part::Entries));
+    table.inspect(|_| exhaust(items.iterator))
+}
+
+/// See [`Hooks::drain_collection`](crate::runtime::Hooks::drain_collection).
+pub fn drain(vm: &mut Vm, items: IteratorRecord, array: Object) -> bool {
+    let Some((cursor, part)) = standard_iteration(items.iterator, items.next) else { return false };
+    let fits = |table: &Gc<OrderedTable>| array.element_storage().len() + table.len() as usize <= MAX_DENSE_LENGTH;
+    let Some(table) = cursor.whole_table().filter(fits) else { return false };
+    exhaust(items.iterator);
+    array.reserve_dense(vm, table.len() as usize);
+    for (key, value) in table.entries() {
+        let item = part.of(vm, key, value);
+        array.push_dense(vm, item);
     }
-    Some(table)
+    true
 }
 
 #[repr(C)]
@@ -132,10 +148,6 @@ where
         let Some(mut cursor) = iterator.cursor.take() else { return Ok(None) };
         let Some((key, value)) = cursor.advance() else { return Ok(None) };
         iterator.store(vm, &iterator.cursor, Some(cursor));
-        Ok(Some(match iterator.part {
-            Part::Keys => key,
-            Part::Values => value,
-            Part::Entries => vm.new_pair(key, value).into(),
-        }))
+        Ok(Some(iterator.part.of(vm, key, value)))
     }
 }

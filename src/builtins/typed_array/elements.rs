@@ -7,7 +7,7 @@ use crate::runtime::{ElementType, Interrupt, JsResult, Plain, Span, TypedArray, 
 use crate::throw;
 
 /// Conversions go through this many doubles at a time, which needs a loop for each type and not for each pair.
-const BATCH: usize = 128;
+const BATCH: usize = 32;
 
 /// Evaluates `$body` with `$bits` as the unsigned type of the element's size.
 macro_rules! with_size {

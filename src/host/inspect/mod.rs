@@ -11,6 +11,7 @@ pub use format::format;
 pub use layout::display_width;
 pub use options::Options;
 
+pub use self::object::named_keys;
 use super::library;
 use crate::builtins::{self, proxy::Proxy};
 use crate::runtime::{JsResult, Object, Value, Vm};

@@ -31,7 +31,7 @@ impl Title {
 }
 
 /// The own keys that are no indices, found without visiting the elements.
-fn named_keys(vm: &mut Vm, list: Object) -> List {
+pub fn named_keys(vm: &mut Vm, list: Object) -> List {
     let (keys, length) = (List::new(vm), list.is_array().then_some(vm.names.length));
     let stored =
         list.shape().properties().map(|(key, _)| key).filter(|key| key.as_index().is_none() && !key.is_private());

@@ -2,6 +2,7 @@
 const native = require('native/encoding');
 const { coded, wrongType, expectType, expectInteger, outOfRange } = require('internal/errors');
 
+const { copy } = native;
 const MAX_LENGTH = 2 ** 31 - 1;
 const INSPECTED_BYTES = 50;
 const fillBytes = Uint8Array.prototype.fill;
@@ -64,13 +65,6 @@ Object.assign(Buffer, {
   },
 });
 
-// Copies as much as fits, and gives how much that was.
-function copy(source, target, offset) {
-  const count = Math.max(0, Math.min(source.length, target.length - offset));
-  if (count > 0) target.set(count < source.length ? source.subarray(0, count) : source, offset);
-  return count;
-}
-
 function search(buffer, value, from, encoding, isBackwards) {
   if (typeof from === 'string') [from, encoding] = [undefined, from];
   const needle =
@@ -100,8 +94,8 @@ const methods = Object.assign(Buffer.prototype, {
   slice(start, end) {
     return this.subarray(start, end);
   },
-  copy(target, offset = 0, start = 0, end) {
-    return copy(this.subarray(start, end), target, offset);
+  copy(target, offset, start, end) {
+    return copy(this, target, offset, start, end);
   },
   indexOf(value, from, encoding) {
     return search(this, value, from, encoding, false);
@@ -123,6 +117,7 @@ const methods = Object.assign(Buffer.prototype, {
   },
 
   compare(other, otherStart, otherEnd, start, end) {
+    if (arguments.length === 1) return native.compare(this, other);
     return native.compare(this.subarray(start, end), other.subarray(otherStart, otherEnd));
   },
 
@@ -135,7 +130,7 @@ const methods = Object.assign(Buffer.prototype, {
     const name = count < bytes.length && native.normalize(encoding);
     if (name === 'utf16le') count &= ~1;
     while (name === 'utf8' && (bytes[count] & 0xc0) === 0x80) count--;
-    return copy(count < bytes.length ? bytes.subarray(0, count) : bytes, this, offset);
+    return copy(bytes, this, offset, 0, count);
   },
 
   fill(value, ...rest) {

@@ -4,8 +4,8 @@ const { Buffer } = require('buffer');
 const { coded, expectInteger } = require('internal/errors');
 const native = require('native/crypto');
 
-const toBytes = (data, encoding) =>
-  ArrayBuffer.isView(data) ? Buffer.from(data.buffer, data.byteOffset, data.byteLength) : Buffer.from(data, encoding);
+const toBytes = (data) =>
+  ArrayBuffer.isView(data) ? Buffer.from(data.buffer, data.byteOffset, data.byteLength) : Buffer.from(data);
 
 class Hash {
   #state;
@@ -20,7 +20,7 @@ class Hash {
   }
 
   update(data, encoding) {
-    native.update(this.#live, toBytes(data, encoding));
+    native.update(this.#live, typeof data === 'string' ? data : toBytes(data), encoding);
     return this;
   }
 
@@ -67,21 +67,30 @@ function randomFillSync(array, offset = 0, size = array.length - offset) {
   return array;
 }
 
+// Small draws share one system call. Gives where in the pool `size` bytes are that no other draw gets.
+let [pool, unused] = [undefined, 0];
+function drawFromPool(size) {
+  if (unused < size) [pool, unused] = [randomBytes(4096), 4096];
+  return (unused -= size);
+}
+
 function randomInt(...bounds) {
   const [least, limit] = bounds.length > 1 ? bounds : [0, bounds[0]];
   const span = expectInteger('max - min', limit - least, 1, 2 ** 48 - 1);
   for (;;) {
     // A draw from the last, partial run of the span would favour low results.
-    const draw = randomBytes(6).readUIntLE(0, 6);
+    const start = drawFromPool(6);
+    const draw = pool.readUIntLE(start, 6);
     if (draw < 2 ** 48 - (2 ** 48 % span)) return least + (draw % span);
   }
 }
 
 function randomUUID() {
-  const bytes = randomBytes(16);
-  bytes[6] = (bytes[6] & 0x0f) | 0x40;
-  bytes[8] = (bytes[8] & 0x3f) | 0x80;
-  return bytes.toString('hex').replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
+  const start = drawFromPool(16);
+  pool[start + 6] = (pool[start + 6] & 0x0f) | 0x40;
+  pool[start + 8] = (pool[start + 8] & 0x3f) | 0x80;
+  const hex = pool.toString('hex', start, start + 16);
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
 }
 
 return {

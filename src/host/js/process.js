@@ -6,6 +6,9 @@ const { nextTick, now } = require('native/loop');
 // The release of Node.js whose behaviour is followed. Packages read this to choose their code paths.
 const NODE = '26.0.0';
 
+// As in Node, the working directory is asked for again only after `chdir`.
+let directory;
+
 const process = Object.create(Object.create(EventEmitter.prototype, { constructor: { value: function process() {} } }));
 EventEmitter.call(process);
 
@@ -64,8 +67,11 @@ return Object.assign(process, {
   features: {},
   config: { variables: {} },
   [Symbol.toStringTag]: 'process',
-  cwd: native.cwd,
-  chdir: native.chdir,
+  cwd: () => (directory ??= native.cwd()),
+  chdir(path) {
+    directory = undefined;
+    native.chdir(path);
+  },
   nextTick,
   hrtime,
   memoryUsage,

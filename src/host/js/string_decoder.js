@@ -35,7 +35,7 @@ Object.assign(StringDecoder.prototype, {
       bytes.set(chunk, this[held].length);
     }
     const end = bytes.length - (unfinished[this.encoding]?.(bytes) ?? 0);
-    this[held] = [...bytes.subarray(end)];
+    if (bytes !== chunk || end < bytes.length) this[held] = [...bytes.subarray(end)];
     return decode(bytes, this.encoding, 0, end);
   },
 

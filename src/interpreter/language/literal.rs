@@ -16,7 +16,7 @@ pub fn define(
     let key = key.to_key(vm)?;
     let accessor = Descriptor { enumerable: Some(enumerable), configurable: Some(true), ..Descriptor::default() };
     let descriptor = match definition {
-        Definition::Value if enumerable => return object.create_data_property(vm, key, value),
+        Definition::Value if enumerable => return object.define_keyed(vm, key, value),
         Definition::Value => Descriptor::data(value, Attrs::HIDDEN),
         Definition::Getter => Descriptor { get: Some(value), ..accessor },
         Definition::Setter => Descriptor { set: Some(value), ..accessor },

@@ -92,9 +92,8 @@ impl Recorder<'_> {
         Some(())
     }
 
-    /// `IteratorNext` on the iterator of a map or set. A replaced table or a deleted entry takes the generic way.
-    pub(super) fn record_collection_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
-        let (iterator, next) = (self.get(state), self.get(state.plus(1)));
+    /// A step of the iterator of a map or set. A replaced table or a deleted entry takes the generic way.
+    pub(super) fn collection_step(&mut self, iterator: Operand, next: Operand) -> Option<Val> {
         let ((cursor, part), object) = (standard_iteration(iterator.seen, next.seen)?, iterator.seen.as_object()?);
         if self.retries > 0 || !cursor.is_at_entry() {
             return None;
@@ -106,13 +105,15 @@ impl Recorder<'_> {
         let (entry, words) = self.next_entry(iterator, object.class() == MapIteratorData::class());
         let following = self.b.binary_imm(Op::Add, entry, 1);
         self.b.store(Mem::U31, CURSOR, iterator.val, CURSOR_OFFSET + Cursor::ENTRY_OFFSET, following);
-        let value = match part {
-            Part::Keys => words[0],
-            Part::Values => words[1],
-            Part::Entries => self.allocate_array(ElementsKind::ANY, &words),
-        };
-        self.set(dst, value);
-        Some(())
+        Some(self.part_of_entry(part, words))
+    }
+
+    pub(super) fn part_of_entry(&mut self, part: Part, entry: [Val; 2]) -> Val {
+        match part {
+            Part::Keys => entry[0],
+            Part::Values => entry[1],
+            Part::Entries => self.allocate_array(ElementsKind::ANY, &entry),
+        }
     }
 
     /// The number of the entry that an iterator is at, and its key and value.

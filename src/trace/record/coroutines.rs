@@ -279,7 +279,7 @@ impl Recorder<'_> {
         self.set(link.destination(), result);
     }
 
-    fn allocate_result(&mut self, value: Val, is_done: bool) -> Val {
+    pub(super) fn allocate_result(&mut self, value: Val, is_done: bool) -> Val {
         let (shape, done) = (self.vm.iterator_result_shape(), self.constant(is_done.into()));
         self.allocate_object(shape, &[value, done.val])
     }

@@ -25,7 +25,7 @@ impl Recorder<'_> {
     pub(super) fn record_iterator_next(&mut self, dst: Reg, state: Reg) -> Option<()> {
         let (array, position) = (self.get(state), self.get(state.plus(1)));
         let Some(seen) = position.seen.as_int() else {
-            return self.record_array_step(dst, state).or_else(|| self.record_string_step(dst, state));
+            return self.builtin_step(array, position).map(|value| self.set(dst, value));
         };
         let seen = usize::try_from(seen).ok()?;
         let object = array.seen.as_object()?;

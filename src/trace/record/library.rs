@@ -8,7 +8,7 @@ use crate::builtins::hosted;
 use crate::builtins::string::CodePoints;
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
-use crate::runtime::{ArrayIterator, Attrs, Bound, CellKind, ElementsKind, List, Object, Part, Shape};
+use crate::runtime::{ArrayIterator, Attrs, Bound, CellKind, List, Object, Shape};
 use crate::trace::layout::CURSOR;
 use crate::unicode::is_lead_surrogate;
 
@@ -67,9 +67,15 @@ impl Recorder<'_> {
         Some(())
     }
 
-    /// `IteratorNext` on the iterator of an array or a typed array, unless it is at the end.
-    pub(super) fn record_array_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
-        let (iterator, next) = (self.get(state), self.get(state.plus(1)));
+    /// The next value of a built-in iterator that is not at its end.
+    pub(super) fn builtin_step(&mut self, iterator: Operand, next: Operand) -> Option<Val> {
+        self.array_step(iterator, next)
+            .or_else(|| self.string_step(iterator, next))
+            .or_else(|| self.collection_step(iterator, next))
+    }
+
+    /// A step of the iterator of an array or a typed array.
+    fn array_step(&mut self, iterator: Operand, next: Operand) -> Option<Val> {
         let object = iterator.seen.as_object()?;
         let ArrayIterator { array, index: position, part } = *object.data(self.vm)?;
         let (seen, position) = (array?, position as usize);
@@ -90,18 +96,11 @@ impl Recorder<'_> {
         let field = Object::PAYLOAD_OFFSET + offset_of!(ArrayIterator, index) as i32;
         self.b.store(Mem::I32, CURSOR, iterator.val, field, following);
         let key = self.b.boxed(Kind::Int32, index);
-        let value = match part {
-            Part::Keys => key,
-            Part::Values => element,
-            Part::Entries => self.allocate_array(ElementsKind::ANY, &[key, element]),
-        };
-        self.set(dst, value);
-        Some(())
+        Some(self.part_of_entry(part, [key, element]))
     }
 
     /// A step of a string's iterator that gives one code unit.
-    pub(super) fn record_string_step(&mut self, dst: Reg, state: Reg) -> Option<()> {
-        let (iterator, next) = (self.get(state), self.get(state.plus(1)));
+    fn string_step(&mut self, iterator: Operand, next: Operand) -> Option<Val> {
         let object = iterator.seen.as_object()?;
         let CodePoints { string, position } = *object.data(self.vm)?;
         (position < string.len() && CodePoints::is_next(next.seen)).then_some(())?;
@@ -117,9 +116,7 @@ impl Recorder<'_> {
         let following = self.b.binary_imm(Op::Add, index, 1);
         let field = Object::PAYLOAD_OFFSET + offset_of!(CodePoints, position) as i32;
         self.b.store(Mem::I32, CURSOR, iterator.val, field, following);
-        let character = self.char_string(unit);
-        self.set(dst, character);
-        Some(())
+        Some(self.char_string(unit))
     }
 
     /// The code unit at an index that is in range, if it is a whole code point.

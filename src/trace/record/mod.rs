@@ -404,10 +404,9 @@ impl<'a> Recorder<'a> {
             Op::IteratorOpen { state, iterable } => {
                 self.record_iterator_open(state, iterable).or_else(|| self.record_builtin_open(state, iterable))
             }
-            Op::IteratorNext { dst, state, .. } => self
-                .record_iterator_next(dst, state)
-                .or_else(|| self.record_collection_step(dst, state))
-                .or_else(|| self.record_step(dst, state)),
+            Op::IteratorNext { dst, state, .. } => {
+                self.record_iterator_next(dst, state).or_else(|| self.record_step(dst, state))
+            }
             Op::IteratorClose { state, .. } => self.record_iterator_close(state),
             Op::ForInOpen { state, object } => self.record_for_in_open(state, object),
             Op::ForInNext { dst, state, .. } => self.record_for_in_next(dst, state),

@@ -29,7 +29,10 @@ impl Recorder<'_> {
             Typed::Hosted { callback, .. } => return self.call_hosted(call, callback),
             Typed::Inline(which) => self.translate(which, call)?,
             Typed::Keyed(method, class) => self.call_keyed(method, class(), call)?,
-            Typed::None | Typed::Step(_) => return None,
+            Typed::Step(_) => {
+                self.builtin_step(call.this, call.callee).map(|value| self.allocate_result(value, false))?
+            }
+            Typed::None => return None,
         };
         self.set(dst, result);
         Some(())

@@ -163,6 +163,7 @@ impl Recorder<'_> {
                 self.guard_is(Kind::Number, value.val, "not a number");
                 value.val
             }
+            false if value.seen.is_string() => self.parse_number(value)?,
             false => self.numeric(value, false).map(|number| self.boxed(number))?,
         };
         self.set(dst, result);

@@ -31,6 +31,7 @@ impl Recorder<'_> {
                 return self.code_unit(this, index)?.map(|unit| self.char_string(unit));
             }
             Query::CodePointAt => return self.lone_code_unit(this, first?).map(|unit| self.b.boxed(Kind::Int32, unit)),
+            Query::ToNumber if first?.seen.is_string() => return self.parse_number(first?),
             Query::ToNumber => {
                 let number = first.filter(|value| value.seen.is_number())?.val;
                 self.guard_is(Kind::Number, number, "not a number");
@@ -68,6 +69,10 @@ impl Recorder<'_> {
         let index = self.int_operand(key);
         self.guard_imm(if seen < 0 { Cond::Lt } else { Cond::Ge }, index, 0, "another sign");
         Some((if seen < 0 { self.b.binary(Op::Add, length, index) } else { index }, position))
+    }
+
+    pub(super) fn parse_number(&mut self, text: Operand) -> Option<Val> {
+        self.guard_string(text).map(|_| self.b.call(&helpers::PARSE_NUMBER, &[Val::CONTEXT, text.val]))
     }
 
     fn classify(&mut self, which: Query, value: Operand) -> Option<Val> {

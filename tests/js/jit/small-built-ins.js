@@ -69,3 +69,7 @@ function ownKeys(object) {
 const hidden = Object.defineProperty({ a: 1, b: 2, c: 3 }, "a", { enumerable: false });
 const odd = [{ __proto__: { up: 1 }, a: 2 }, { get a() { return 5; } }, hidden, { drop: 1, last: 2 }, [7]];
 check("for-in", ownKeys, [{ a: 1, b: 2 }], odd);
+
+check("parse", (text) => [+text, Number(text)], ["12"], ["", " 1 ", "01", "4294967295", "1e3", "x", 2]);
+const twice = (iterator) => JSON.stringify([iterator.next(), iterator.next()]);
+check("next", (items) => twice(items[Symbol.iterator]()), [new Set([1, 2])], [new Map([[1, 2]]), "a", [1, 2], []]);

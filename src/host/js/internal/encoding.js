@@ -92,18 +92,14 @@ function invalid(message) {
   throw new (errors().DOMException)(message, 'InvalidCharacterError');
 }
 
-function btoa(text) {
-  if (/[^\0-\xff]/.test(text)) invalid('Invalid character');
-  return native.decode(native.encode(text, 'latin1'), 'base64');
-}
+const btoa = (text) => native.btoa(text) ?? invalid('Invalid character');
 
 function atob(text) {
-  let digits = `${text}`.replace(/[\t\n\f\r ]/g, '');
-  if (digits.length % 4 === 0)
-    digits = digits.slice(0, digits.endsWith('==') ? -2 : digits.endsWith('=') ? -1 : Infinity);
-  if (/[^A-Za-z0-9+/]/.test(digits)) invalid('Invalid character');
-  if (digits.length % 4 === 1) invalid('The string to be decoded is not correctly encoded.');
-  return native.decode(native.encode(digits, 'base64'), 'latin1');
+  const isMiscounted = () => /^[A-Za-z0-9+/\t\n\f\r ]*$/.test(text);
+  return (
+    native.atob(text) ??
+    invalid(isMiscounted() ? 'The string to be decoded is not correctly encoded.' : 'Invalid character')
+  );
 }
 
 return { TextEncoder, TextDecoder, atob, btoa };

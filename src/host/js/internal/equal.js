@@ -1,11 +1,12 @@
 // Deep equality, strict or loose, and the partial kind in which the first value may have more than the second.
 'use strict';
-const { classOf } = require('native/console');
+const { classOf, namedKeys } = require('native/console');
 const { compare } = require('native/encoding');
 const { types } = require('util');
 
 const isObject = (value) => typeof value === 'object' && value !== null;
 const tagOf = (value) => Object.prototype.toString.call(value);
+const isPlain = (object) => Object.getPrototypeOf(object) === Object.prototype && classOf(object) === 'Object';
 const isEnumerable = (object, key) => Object.prototype.propertyIsEnumerable.call(object, key);
 const bytesOf = (value) =>
   value.buffer ? new Uint8Array(value.buffer, value.byteOffset, value.byteLength) : new Uint8Array(value);
@@ -29,7 +30,7 @@ class Comparison {
     const depth = Math.max(left.size, right.size);
     left.set(a, depth);
     right.set(b, depth);
-    const result = this.#sameContents(a, b) && this.#sameProperties(a, b);
+    const result = (isPlain(a) || this.#sameContents(a, b)) && this.#sameProperties(a, b);
     left.delete(a);
     right.delete(b);
     return result;
@@ -40,12 +41,15 @@ class Comparison {
   }
 
   #sameContents(a, b) {
-    if (Array.isArray(a)) return this.isPartial ? this.#hasSubsequence(a, b) : a.length === b.length;
+    if (Array.isArray(a)) return this.isPartial ? this.#hasSubsequence(a, b) : this.#sameElements(a, b);
     if (a instanceof Error) {
       const names = ['name', 'message', 'cause', 'errors'].filter((name) => !this.isPartial || b[name]);
       return names.every((name) => this.equal(a[name], b[name]));
     }
-    if (types.isTypedArray(a)) return a.length === b.length && a.every((value, index) => this.equal(value, b[index]));
+    if (types.isTypedArray(a)) {
+      if (a.length !== b.length) return false;
+      return compare(bytesOf(a), bytesOf(b)) === 0 || a.every((value, index) => this.equal(value, b[index]));
+    }
     if (types.isAnyArrayBuffer(a) || types.isDataView(a)) return compare(bytesOf(a), bytesOf(b)) === 0;
     switch (classOf(a)) {
       case 'Date':
@@ -66,6 +70,14 @@ class Comparison {
       : tagOf(a) !== '[object URL]' || a.href === b.href;
   }
 
+  #sameElements(a, b) {
+    if (a.length !== b.length) return false;
+    let index = 0;
+    for (; index in a && index in b; index++) if (!this.equal(a[index], b[index])) return false;
+    // An array with holes may be far longer than it has elements.
+    return index >= a.length || this.#sameKeys(a, b, Object.keys(a).slice(index), Object.keys(b).slice(index));
+  }
+
   #hasSubsequence(a, b) {
     return (
       a.reduce((found, value) => (found < b.length && this.equal(value, b[found]) ? found + 1 : found), 0) === b.length
@@ -83,19 +95,15 @@ class Comparison {
     });
   }
 
-  #keysOf(object) {
-    const hasOwnRule = types.isTypedArray(object) || (this.isPartial && Array.isArray(object));
-    const names = Object.keys(object).slice(hasOwnRule ? object.length : 0);
-    const symbols = this.isStrict ? Object.getOwnPropertySymbols(object) : [];
-    return names.concat(symbols.filter((symbol) => isEnumerable(object, symbol)));
+  #sameKeys(a, b, actual, expected) {
+    if (!this.#sameSize(actual.length, expected.length)) return false;
+    return expected.every(
+      (key, index) => (actual[index] === key || isEnumerable(a, key)) && this.equal(a[key], b[key]),
+    );
   }
 
   #sameProperties(a, b) {
-    const keys = this.#keysOf(b);
-    return (
-      this.#sameSize(this.#keysOf(a).length, keys.length) &&
-      keys.every((key) => isEnumerable(a, key) && this.equal(a[key], b[key]))
-    );
+    return this.#sameKeys(a, b, namedKeys(a, this.isStrict), namedKeys(b, this.isStrict));
   }
 }
 

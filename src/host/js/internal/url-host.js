@@ -60,6 +60,7 @@ function punycode(label) {
 return function parseHost(text, isSpecial) {
   if (text[0] === '[') return text.endsWith(']') ? parseIpv6(text.slice(1, -1)) : undefined;
   if (!isSpecial) return /[\0 #/:<>?@[\\\]^|]/.test(text) ? undefined : percentEncode(text, /[^ -~]+/g);
+  if (/^(?:[a-z\d-]+\.)*[a-z][a-z\d-]*$/.test(text)) return text;
   const labels = percentDecode(text).normalize('NFKC').toLowerCase().split(/[.。]/);
   if (text === '' || labels.some((label) => /[\0- #%/:<>?@[\\\]^|\x7f\ufffd]/.test(label))) return undefined;
   const domain = labels.map((label) => (/[^\0-\x7f]/.test(label) ? punycode(label) : label)).join('.');

@@ -8,19 +8,22 @@ const DEFAULT_PORTS = { __proto__: null, ftp: '21', file: '', http: '80', https:
 const isSpecial = (url) => url.scheme in DEFAULT_PORTS;
 
 const encodeUser = (text) => percentEncode(text, /(?:[^!-~]|["#<>?^`{}/:;=@[\\\]|])+/g);
-const encodeSegment = (text) => percentEncode(text, /(?:[^!-~]|["#<>?^`{}])+/g);
+const encodePath = (text) => percentEncode(text, /(?:[^!-~]|["#<>?^`{}])+/g);
 const encodeQuery = (url, text) => percentEncode(text, isSpecial(url) ? /(?:[^!-~]|["#<>'])+/g : /(?:[^!-~]|["#<>])+/g);
 const encodeFragment = (text) => percentEncode(text, /(?:[^!-~]|["<>`])+/g);
 const clean = (value) => `${value}`.replace(/[\t\n\r]/g, '');
 
 function appendPath(url, start, text) {
   const path = [...start];
-  text.split(isSpecial(url) ? /[/\\]/ : '/').forEach((segment, index, all) => {
-    const dots = segment.replace(/%2e/gi, '.');
-    if (dots === '..') path.pop();
-    if (dots !== '.' && dots !== '..') path.push(encodeSegment(segment));
-    else if (index === all.length - 1) path.push('');
-  });
+  const slashed = isSpecial(url) ? text.replaceAll('\\', '/') : text;
+  encodePath(slashed)
+    .split('/')
+    .forEach((segment, index, all) => {
+      const dots = segment.includes('%') ? segment.replace(/%2e/gi, '.') : segment;
+      if (dots === '..') path.pop();
+      if (dots !== '.' && dots !== '..') path.push(segment);
+      else if (index === all.length - 1) path.push('');
+    });
   url.path = path;
 }
 
@@ -44,8 +47,15 @@ function setHost(url, text) {
 function setAuthorityAndPath(url, text) {
   const [, authority, path] = text.match(isSpecial(url) ? /^([^/\\]*)(.*)$/s : /^([^/]*)(.*)$/s);
   const at = authority.lastIndexOf('@');
-  const [, username, password] = authority.slice(0, Math.max(at, 0)).match(/^([^:]*):?(.*)$/s);
-  Object.assign(url, { username: encodeUser(username), password: encodeUser(password), port: '', path: [] });
+  const credentials =
+    at < 0
+      ? ['', '', '']
+      : authority
+          .slice(0, at)
+          .match(/^([^:]*):?(.*)$/s)
+          .map(encodeUser);
+  [, url.username, url.password] = credentials;
+  [url.port, url.path] = ['', []];
   if (path !== '' || isSpecial(url)) appendPath(url, [], path.slice(1));
   return setHost(url, authority.slice(at + 1));
 }
