@@ -12,9 +12,12 @@ const LEAST_OLD: usize = 12 << 20;
 const KEPT_FREE: usize = 64 << 20;
 /// A block whose holes are shorter than this on average waits for a major collection, as each costs a refill.
 const LEAST_HOLE: usize = 512;
+/// How many major collections in a row do without minor ones, before those are tried again.
+const STRIDES: u32 = 6;
 const POISON: u8 = 0xDB;
 
 /// Sizes in bytes.
+#[derive(Default)]
 pub(super) struct Budget {
     pub limit: usize,
     /// Allocated since the last collection, and how much may be before the next.
@@ -31,42 +34,39 @@ pub(super) struct Budget {
     wasted: usize,
     /// Of the old bytes, those in the blocks that the current collection counts again.
     recounted: usize,
+    /// Whether most of the young space survived the last minor collection.
+    young_survive: bool,
+    /// How many more collections are major, because objects outlive the young space only to die old.
+    strides: u32,
     collections: u64,
 }
 
 impl Budget {
     pub fn new(limit: usize, stress: bool) -> Budget {
         let young_limit = if stress { 0 } else { LEAST_YOUNG };
-        let (young, old, outside, held, wasted, recounted, collections) = Default::default();
-        Budget {
-            limit,
-            young,
-            young_limit,
-            old,
-            old_limit: LEAST_OLD.min(limit),
-            outside,
-            held,
-            wasted,
-            recounted,
-            collections,
-        }
+        Budget { limit, young_limit, old_limit: LEAST_OLD.min(limit), ..Budget::default() }
     }
 
     /// Returns whether a collection is due.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.young += bytes;
-        self.young > self.young_limit
+        self.is_spent()
+    }
+
+    fn is_spent(&self) -> bool {
+        self.young > self.young_limit && (self.strides == 0 || self.old + self.held + self.young > self.old_limit)
     }
 }
 
 impl Heap {
     pub fn wants_collection(&self) -> bool {
-        self.budget.young > self.budget.young_limit
+        self.budget.is_spent()
     }
 
     pub fn wants_major_collection(&self) -> bool {
         self.size() + self.budget.outside + self.budget.wasted > self.budget.old_limit + self.budget.young_limit
             || self.size() + self.budget.outside > self.budget.limit
+            || self.budget.strides > 0
             || self.stress && self.budget.collections % 4 == 3
     }
 
@@ -130,7 +130,7 @@ impl Heap {
     /// Runs the finalizers of unmarked cells, and makes their memory available.
     pub fn finish_collection(&mut self, major: bool) {
         self.run_finalizers(if major { 0 } else { self.old_finalizers });
-        let mut swept = std::mem::take(&mut self.fresh);
+        let (mut swept, old_before) = (std::mem::take(&mut self.fresh), self.budget.old);
         if major {
             self.available.iter_mut().for_each(Vec::clear);
             self.budget.old = 0;
@@ -140,6 +140,10 @@ impl Heap {
         swept.clear();
         self.fresh = swept;
         self.budget.old += fresh_bytes;
+        if major && !self.stress {
+            let have_died_old = self.budget.young_survive && old_before > fresh_bytes + fresh_bytes / 4;
+            self.budget.strides = self.budget.strides.checked_sub(1).unwrap_or(if have_died_old { STRIDES } else { 0 });
+        }
         self.plan(major, fresh_bytes.saturating_sub(self.budget.recounted));
         if major {
             self.release_excess();
@@ -153,6 +157,7 @@ impl Heap {
             (budget.outside, budget.wasted) = (0, 0);
             budget.old_limit = (2 * (budget.old + budget.held)).max(LEAST_OLD).min(budget.limit);
         }
+        budget.young_survive = !major && survivors > budget.young / 2;
         budget.collections += 1;
         budget.young_limit = if self.stress {
             // Collecting costs as much as the heap is large, so a large heap is stressed less often.
