@@ -18,7 +18,6 @@ pub use create::IntoJsString;
 use super::cell::handle;
 use super::{CellKind, Vm};
 use crate::heap::{Gc, Header, Heap, RawCell, Trace, Tracer};
-use crate::number;
 use crate::unicode::Units;
 
 pub const MAX_STRING_LENGTH: usize = (1 << 29) - 24;
