@@ -290,6 +290,9 @@ impl Recorder<'_> {
                 Effect::Write(reg) => is_written[reg.index()] = Some(true),
                 Effect::Jump(_) => {}
             });
+            if let Some(handler) = code.body().bytecode.handler_at(pc) {
+                is_written[handler.exception.index()] = Some(true);
+            }
         }
         let base = self.place.context.base;
         for (is_written, slot) in is_written.into_iter().zip(base..) {

@@ -27,3 +27,18 @@ const outer = (i) => inner(i);
 let stack;
 for (let i = 0; i < 3000; i++) stack = outer(i);
 console.log(stack.match(/at (inner|outer)/g).join());
+
+// An inner loop leaves what it throws in a register that the outer loop has used for something else.
+function throwFromInnerLoop(rounds) {
+  let sum = 0;
+  for (let i = 0; i < rounds; i++) {
+    sum = (sum + (i & 1) * ((i & 2) + (i & 4))) | 0;
+    try {
+      for (let j = 0; j < 9; j++) if (j === 7) throw j;
+    } catch (thrown) {
+      sum += thrown;
+    }
+  }
+  return sum;
+}
+console.log(throwFromInnerLoop(3000));
