@@ -29,7 +29,7 @@ const NUMBERS: &[&[&str]] = &[
       "[...%s].length", "(%s.codePointAt(%k & 3) ?? 0)", "((a, b = %n, ...rest) => a - b + rest.length)(...[%n, %n, 1].slice(%k & 1))",
       "[%n, %n, %n].filter((x) => x > %x).length", "Object.keys(%o).length", "%a.slice(%k & 3, 6).length",
       "a0.at(-1 - (%k & 3))", "(%s[%k & 7] ?? '').length", "total.bind(null, %n)(%n)", "((a) => (a.push(%n), a.push(%n), a[%k & 1]))([])",
-      "[...set].length", "(new Map([[%s, %n]]).get(%s) ?? 0)", "+/l+|2/.test(%s)", "%s.split('l').length"],
+      "[...set].length", "(new Map([[%s, %n]]).get(%s) ?? 0)", "+/l+|2/.test(%s)", "a0.values().next().value", "(+%s)", "(%s + clip(String(%y))).slice(0, 3).length", "%s.split('l').length"],
     &["(%v - %n)", "(%v * %n)", "(%v | %n)", "(%v >>> 1)", "Number(%v)", "parseInt(%s)", "check(%n)", "Math.max(%v, %n)",
       "Math.floor(%v)", "%a[%n]", "%t[%n]", "(meddler - %n)", "note(%n)", "%f", "eval('%x')"],
 ];

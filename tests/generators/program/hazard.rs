@@ -54,7 +54,12 @@ const CARRIERS: &[&str] = &[
 impl Generator<'_> {
     pub(super) fn throwing(&mut self) {
         let template = self.random.pick(THROWS);
-        self.guarded(|g| g.emit(template));
+        if self.random.one_in(3) && self.cost < self.budget {
+            let escape = self.random.pick(&[template, "if (%k > %l) throw %n;", "if (%k === %l) throw %k;"]);
+            self.guarded(|g| g.loop_ending_with(escape));
+        } else {
+            self.guarded(|g| g.emit(template));
+        }
     }
 
     pub(super) fn betrayal(&mut self) {

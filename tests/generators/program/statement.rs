@@ -140,7 +140,9 @@ impl Generator<'_> {
                     g.statements();
                 });
             }
-            14 | 15 if self.temper >= Temper::Objects => self.throwing(),
+            14 | 15 if self.depth < MAX_DEPTH + 2 && (self.temper >= Temper::Objects || self.random.one_in(4)) => {
+                self.throwing()
+            }
             16 | 17 if self.temper >= Temper::Objects || self.random.one_in(4) => self.betrayal(),
             _ => {
                 let line = self.choose(SIMPLE, 2);
@@ -175,9 +177,10 @@ impl Generator<'_> {
     }
 
     pub(super) fn repetition(&mut self) {
-        if self.random.one_in(5) {
-            return self.kernel();
-        }
+        if self.random.one_in(5) { self.kernel() } else { self.loop_ending_with("") }
+    }
+
+    pub(super) fn loop_ending_with(&mut self, last: &str) {
         let affordable = self.budget.saturating_sub(self.cost) / self.scope.weight / 3;
         let (trips, counter) = (self.random.pick(&[2, 5, 19, 38, 70, 115]).min(affordable).max(2), self.fresh("i"));
         let complete = |template: &str| template.replace('#', &counter).replace('@', &trips.to_string());
@@ -202,6 +205,7 @@ impl Generator<'_> {
             } else {
                 g.statements()
             }
+            g.emit(last);
         });
     }
 }
