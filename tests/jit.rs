@@ -458,3 +458,41 @@ fn every_nan_in_a_buffer_has_the_same_bits() {
     traced("-vectorize", script, expected).assert_native();
     assert_eq!(traced("", script, expected).statistic("vectorized") > 0, is_x86_feature_detected!("avx2"));
 }
+
+/// A loop that allocates leaves its trace for every collection, so the exits count what it allocates.
+#[test]
+fn the_steady_loop_of_the_vectors_kernel_allocates_nothing() {
+    let exits = |options: &str, steps: &str| {
+        let script = include_str!("kernels/vectors.js").replace("30000000", steps);
+        let run = grivet(&["--jit-stats", "--jit-opt", options], &script);
+        run.assert_native();
+        run.statistic("exits")
+    };
+    assert_eq!(exits("max-compile=100", "1000000"), exits("max-compile=100", "5000000"));
+    assert!(exits("-sink", "1000000") < exits("-sink", "5000000"));
+}
+
+#[test]
+fn a_rare_branch_does_not_keep_a_loop_from_being_vectorized() {
+    let script = "
+        function fall(y) { for (let i = 0; i < y.length; i++) { y[i] -= 1; if (y[i] < 0) y[i] = Math.hypot(y[i], 0) * 999; } }
+        const y = Int32Array.from({ length: 5000 }, (_, i) => i % 1000);
+        for (let round = 0; round < 300; round++) fall(y);
+        print(y[0], y[4999]);";
+    let run = traced("max-compile=100", script, "700 699");
+    assert_eq!(run.statistic("vectorized") > 0, is_x86_feature_detected!("avx2"), "{}", run.errors);
+    run.assert_native();
+}
+
+#[test]
+fn a_loop_is_recorded_anew_when_its_data_has_changed_form() {
+    let script = "
+        function copy(from, to) { for (let i = 0; i < from.length; i++) to[i] = from[i]; }
+        const to = new Float64Array(1000), halves = Array.from(to, (_, i) => i + 0.5);
+        copy(Array.from(to, (_, i) => i), to);
+        for (let round = 0; round < 300; round++) copy(halves, to);
+        print(to[999]);";
+    let run = traced("max-compile=100", script, "999.5");
+    run.assert_says("its data has changed form");
+    run.assert_native();
+}

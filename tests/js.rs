@@ -79,3 +79,23 @@ fn eager() {
 fn gc_stress() {
     run_all(&["--gc-stress"]);
 }
+
+#[test]
+fn only_sse2() {
+    run_all(&["--jit-opt", "eager,-sse4.1,-avx,-avx2,-bmi2,-lzcnt"]);
+}
+
+#[test]
+#[ignore = "slow in a debug build: cargo test --release --test js -- --ignored"]
+fn each_switch_off() {
+    let help = Command::new(env!("CARGO_BIN_EXE_grivet")).args(["--jit-opt", "help"]).output().unwrap();
+    let help = String::from_utf8(help.stdout).unwrap();
+    let rows = help.split_once("-NAME:\n").unwrap().1.lines();
+    let switches: Vec<&str> = rows.filter_map(|row| row.split_whitespace().next()).collect();
+    assert!(switches.contains(&"vectorize"), "{help}");
+    std::thread::scope(|scope| {
+        for share in switches.chunks(switches.len().div_ceil(4)) {
+            scope.spawn(move || share.iter().for_each(|name| run_all(&["--jit-opt", &format!("eager,-{name}")])));
+        }
+    });
+}

@@ -128,7 +128,11 @@ impl Jit {
                 .zip(values)
                 .for_each(|(&slot, value)| slots.put(slot, value, true));
             let stubs = self.assemble(&unit.tree, builder, false, |assembler| {
-                assembler.count(stub.trace.exits[stub.index as usize].executed);
+                let exit = &stub.trace.exits[stub.index as usize];
+                assembler.count(exit.executed);
+                if unit.tree.anchor.body.is_some() {
+                    assembler.tally(1, exit.runs.as_ptr());
+                }
                 assembler.from(branch, slots);
             });
             self.add_unit(&unit.tree, builder.graph(), stubs, Entry::Attached(exit), "branch")

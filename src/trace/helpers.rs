@@ -296,11 +296,6 @@ helpers! {
     fn f32_to_bits(number: f64) -> u32 {
         (number as f32).to_bits()
     }
-
-    CLAMP_TO_BYTE: Effects::Pure, (F64) -> I32
-    fn clamp_to_byte(number: f64) -> u32 {
-        crate::number::to_uint8_clamp(number).into()
-    }
 }
 
 /// These call the function whose address is their first operand.

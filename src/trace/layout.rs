@@ -2,9 +2,9 @@
 
 use std::mem::offset_of;
 
-use crate::codegen::lir::{Alias, Boxing, Layout};
+use crate::codegen::lir::{Access, Alias, Boxing, Layout, Mem};
 use crate::heap::{Gc, Heap};
-use crate::runtime::{PropertyKey, Value, Vm};
+use crate::runtime::{ElementsKind, PropertyKey, Value, Vm};
 
 pub static LAYOUT: Layout = Layout {
     boxing: Boxing {
@@ -64,6 +64,12 @@ pub const PROMISE: Alias = class(14);
 /// The slots of properties with this name, or the variables of scopes with this info: a cell's id is never small.
 pub fn named<T>(cell: Gc<T>) -> Alias {
     Alias(cell.id())
+}
+
+/// An element of an array. Each content has its own part of the class, so that storing a number in one row of a matrix
+/// does not make the rows be looked up again.
+pub fn element(kind: Option<ElementsKind>) -> Access {
+    Access { parts: kind.map_or(Access::ALL_PARTS, |kind| 1 << kind.content().0), ..Access::new(Mem::I64, ELEMENT, 0) }
 }
 
 pub fn property(key: PropertyKey) -> Alias {

@@ -13,6 +13,7 @@ mod helpers;
 mod layout;
 mod monitor;
 mod options;
+mod profile;
 mod record;
 mod report;
 mod slots;

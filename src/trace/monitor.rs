@@ -18,6 +18,7 @@ const MAX_NESTED_RECORDINGS: u32 = 4;
 const FUSE_SIZE_STEP: usize = 150;
 const MAX_PARDONS: u32 = 16;
 const MAX_NESTED_FUSIONS: u32 = 5;
+const MAX_RENEWALS: u32 = 2;
 
 pub fn hot_loop(vm: &mut Vm, frame: Frame, header: *const Instr) -> Flow {
     // Fuel is counted at the interpreter's safepoints, each of which a trace would leave for.
@@ -184,10 +185,12 @@ impl Jit {
     /// Fuses a tree that has run for long enough, in traces that are not fused yet, to pay for it.
     fn tick(&self, vm: &mut Vm, tree: &Rc<Tree>) {
         tree.ticks.set(self.options.hot_fuse);
-        if tree.fusions.get() == 0 {
-            tree.trips.set(Some(u64::from(self.options.hot_fuse) / tree.endings.take().max(1)));
+        let is_outgrown = tree.anchor.body.is_some() && tree.review(self.options.hot_fuse);
+        if is_outgrown && tree.anchor.renewals.get() < MAX_RENEWALS {
+            self.log("invalidate", tree.anchor.line(), format_args!("tree {}: its data has changed form", tree.id));
+            tree.anchor.renewals.update(|renewals| renewals + 1);
+            return self.kill(tree);
         }
-
         if tree.spared_calls.get() > 0 {
             self.log("invalidate", tree.anchor.line(), format_args!("tree {}: it has earned more inlining", tree.id));
             tree.anchor.is_proven.set(true);

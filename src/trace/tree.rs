@@ -41,6 +41,8 @@ pub struct Anchor {
     pub is_blacklisted: Cell<bool>,
     /// It has stayed hot for long enough to pay for inlining functions that have trees of their own.
     pub is_proven: Cell<bool>,
+    /// How often it was recorded anew because its data had changed form.
+    pub renewals: Cell<u32>,
     /// The outer loops whose recordings failed because this loop had no tree.
     pub waiting: RefCell<Vec<std::rc::Weak<Anchor>>>,
 }
@@ -67,6 +69,7 @@ impl Anchor {
             is_proven: false.into(),
             visits: 0.into(),
             pardons: 0.into(),
+            renewals: 0.into(),
             waiting,
         }
     }
@@ -203,6 +206,11 @@ pub struct SideExit {
     /// How many traces in a row have failed at this same instruction.
     pub retries: u8,
     pub count: Cell<u32>,
+    /// How often its branch has run since the tree's ticks last ran out.
+    pub runs: Cell<u64>,
+    pub is_rare: Cell<bool>,
+    /// Whether fusing leaves the branch apart, as what it calls would keep the loop from relying on anything.
+    pub is_left_out: Cell<bool>,
     pub branch: OnceCell<Rc<Trace>>,
 }
 
@@ -317,7 +325,8 @@ pub struct Tree {
     pub ticks: Cell<u32>,
     /// How often those traces have come to the loop's end since that last ran out, and the ratio of the two then.
     pub endings: Cell<u64>,
-    pub trips: Cell<Option<u64>>,
+    pub trips: Cell<u32>,
+    pub leaves_out_branches: Cell<bool>,
     /// How many times the ticks have run out since the tree was last fused, and how often the tree has been.
     pub laps: Cell<u32>,
     pub fusions: Cell<u32>,
@@ -360,8 +369,9 @@ impl Tree {
             older_peer,
             limit,
             ticks,
+            leaves_out_branches: false.into(),
             endings: 0.into(),
-            trips: None.into(),
+            trips: 0.into(),
             laps,
             fusions,
             size,

@@ -180,3 +180,17 @@ fn accesses_to_the_same_array_overlap_exactly_when_their_bytes_do() {
         }
     }
 }
+
+#[test]
+fn only_the_result_of_arithmetic_is_made_canonical() {
+    let output =
+        parsed(&text("a = canonicalize v4 | b = fmul a, a | c = fcmp.lt b, a | d = box.double b"), Filters::ALL);
+    let expected = "v6 = fmul v4, v4\n  v7 = canonicalize v6\n  v8 = fcmp.lt v6, v4\n  v9 = box.double v7";
+    assert!(output.to_string().contains(expected), "{output}");
+}
+
+#[test]
+fn a_rotation_is_found_among_other_terms() {
+    let input = "a = shr v0, 7 | b = xor a, v1 | c = shl v0, 25 | d = xor b, c";
+    assert_filters(input, "v5 = shr v0, 7 | v6 = xor v5, v1 | v7 = shl v0, 25 | v8 = rol v0, 25 | v9 = xor v8, v1");
+}

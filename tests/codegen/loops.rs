@@ -56,8 +56,10 @@ pub fn over_arrays(random: &mut Random) -> Graph {
     };
     let arrays = (0..ARRAYS).map(array).collect();
     let (has_follower, has_total) = (random.one_in(4), random.one_in(2));
-    let step = random.pick(&[1, 1, 1, 1, 1, 1, 1, 2, 3, -1, 0]);
-    let (start, end) = if step < 0 { (invariants[1], invariants[0]) } else { (invariants[0], invariants[1]) };
+    let step = random.pick(&[1, 1, 1, 1, 1, 1, 1, 2, 3, -1, -1, -1, 0]);
+    let [low, high] =
+        if random.one_in(10) { [3, 9].map(|n| b.i32(random.below(n) as i32)) } else { [invariants[0], invariants[1]] };
+    let (start, end) = if step < 0 { (high, low) } else { (low, high) };
     let mut state = vec![start];
     state.extend(has_follower.then_some(invariants[2]).into_iter().chain(has_total.then_some(invariants[3])));
     state.iter_mut().for_each(|val| *val = b.boxed(Kind::Int32, *val));
@@ -213,6 +215,13 @@ impl Arrays<'_> {
                 let (a, b) = (self.value(ty, depth - 1), self.value(ty, depth - 1));
                 match (roll, ty) {
                     (_, Type::F64) => self.b.binary(self.random.pick(&[FAdd, FSub, FMul, FDiv, FMin, FMax]), a, b),
+                    (13, _) => {
+                        let divisor =
+                            if self.random.one_in(2) { b } else { self.b.i32(self.random.pick(&[3, 10, 255])) };
+                        let is_positive = self.b.binary_imm(Cmp(Cond::Gt), divisor, 0);
+                        self.b.guard(is_positive, true, self.exit);
+                        self.b.binary(self.random.pick(&[Div, Rem, UDiv, URem]), a, divisor)
+                    }
                     (10..=12, _) => self.b.checked(self.random.pick(&[Add, Sub, Mul]), a, b, self.exit),
                     _ => self.b.binary(self.random.pick(&[Add, Sub, Mul, And, Or, Xor, Shl, Shr, Sar, Rol]), a, b),
                 }

@@ -181,3 +181,49 @@ fn loops_are_vectorized_or_say_why_not() {
         assert_gives(&[Pass::Parameters, Pass::Vectorize], &counted(scaled), kernel);
     }
 }
+
+#[test]
+fn a_loop_between_constants_is_written_out() {
+    assert_gives(
+        &[Pass::Expand],
+        "b0(a: i64): | jump head(0, 0)
+         head(i: i32, s: i32): join | poll = load.u8 @1 [context + 300] | guard.false poll -> e #0()
+           v = load.i32 @4 [a + i * 4] | t = xor s, v | next = add i, 1 | more = cmp.lt next, 3 | branch more, again, done
+         again: | jump head(next, t)
+         done: | wide = zext t | return wide",
+        "b0(v0: i64): | v1 = load.i32 @4 [v0 + 0 * 4] | v2 = load.i32 @4 [v0 + 1 * 4] | v3 = xor v2, v1
+         v4 = load.i32 @4 [v0 + 2 * 4] | v5 = xor v4, v3 | v6 = zext v5 | return v6",
+    );
+}
+
+#[test]
+fn a_double_that_is_always_an_integer_goes_round_as_one() {
+    assert_gives(
+        &[Pass::Peel, Pass::Parameters],
+        "b0(first: f64): | jump head(first)
+         head(x: f64): join | n = wrap x | m = mul n, 31 | guard.true m -> e #0() | y = itof m | jump head(y)",
+        "b1(v3: i32): join | v4 = mul v3, 31 | guard.true v4 -> e0 | jump b1(v4)",
+    );
+}
+
+#[test]
+fn a_store_to_another_part_of_a_class_leaves_a_load_invariant() {
+    let loads = |part: u8| {
+        let input = format!(
+            "b0(rows: i64, k: i32): | jump head(0)
+             head(i: i32): join | row = load.i64 @4.4 [rows + k * 8] | store.i64 @4.{part} 7L, [row + i * 8]
+               next = add i, 1 | jump head(next)"
+        );
+        optimized(&input, &[Pass::Forward, Pass::Peel]).0.matches("load.i64").count()
+    };
+    assert_eq!([1, 4, 7].map(loads), [1, 2, 2]);
+}
+
+#[test]
+fn a_loop_of_few_iterations_gets_no_second_body() {
+    let bodies = |trips: u32| {
+        let input = counted(HASH).replace("join", &format!("join trips {trips}"));
+        optimized(&input, &[Pass::Ranges]).0.matches("mul").count()
+    };
+    assert_eq!([2, 100].map(bodies), [1, 2]);
+}

@@ -90,18 +90,18 @@ impl Emission<'_> {
                 self.fetch(Size::Dword, self.def_gpr(), 0);
                 self.asm.alu_imm(Alu::And, Size::Dword, self.def_gpr(), 1);
             }
-            _ => {
-                let (dst, tag) = (self.def_xmm(), self.packed(self.inputs.layout.boxing.number_tag));
-                self.bits_to_float();
-                self.float_op(VectorBinary::Paddq, dst, dst, tag);
-                if kind == Kind::Number {
-                    let (is_int, done) = (self.test_kind(Kind::Int32, self.gpr(0)), self.asm.new_label());
-                    self.asm.jcc(is_int.negated(), done);
-                    self.int_to_float(Size::Dword, dst, self.gpr(0).into());
-                    self.asm.bind(done);
-                }
+            Kind::Number => {
+                let is_int = self.test_kind(Kind::Int32, self.gpr(0));
+                self.unless(is_int, Self::unbox_double);
             }
+            _ => self.unbox_double(),
         }
+    }
+
+    fn unbox_double(&mut self) {
+        let (dst, tag) = (self.def_xmm(), self.packed(self.inputs.layout.boxing.number_tag));
+        self.bits_to_float();
+        self.float_op(VectorBinary::Paddq, dst, dst, tag);
     }
 
     pub fn emit_alloc(&mut self, bytes: u32) {

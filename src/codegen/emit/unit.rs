@@ -215,6 +215,7 @@ impl Emission<'_> {
                 (MOp::NumberToInt(op), _) => self.emit_double_to_int(op, resume),
                 (MOp::Lir(Op::Alloc(bytes)), _) => self.emit_refill(bytes),
                 (MOp::Lir(Op::Barrier), _) => self.emit_remember(),
+                (MOp::Lir(Op::Unbox(_)), _) => self.int_to_float(Size::Dword, self.def_xmm(), self.gpr(0).into()),
                 (MOp::Lir(Op::Box(Kind::Wide)), _) => self.emit_box_wide_as_double(),
                 (MOp::Lir(op), _) => self.emit_float_slow_path(op, resume),
                 (op, _) => unreachable!("{op:?} has no slow path"),

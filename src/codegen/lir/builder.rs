@@ -6,7 +6,7 @@ use super::graph::{BlockData, Span};
 use super::knowledge::{Fact, Knowledge, hash, hash_address};
 use super::{
     Access, Address, Alias, Block, Boxing, Class, Cond, Effects, Exit, FloatCond, Graph, Helper, Kernel, KernelId,
-    Kind, Mem, Op, Range, Table, Trips, Type, Val, Vals, fold,
+    Kind, Mem, Op, Range, Table, Type, Val, Vals, fold,
 };
 
 /// Which forward filters run.
@@ -173,7 +173,7 @@ impl Builder {
         self.graph.blocks[block.index()].is_cold = true;
     }
 
-    pub fn expect_trips(&mut self, header: Block, trips: Trips) {
+    pub fn expect_trips(&mut self, header: Block, trips: u32) {
         self.graph.blocks[header.index()].trips = trips;
     }
 
@@ -222,7 +222,7 @@ impl Builder {
     fn add_block(&mut self, params: &[Type], is_join: bool) -> Block {
         let param_types = Span::append(&mut self.graph.types, params);
         let insts = Vals { start: Val(0), end: Val(0) };
-        self.graph.blocks.push(BlockData { insts, param_types, is_join, is_cold: false, trips: Trips::Unknown });
+        self.graph.blocks.push(BlockData { insts, param_types, is_join, is_cold: false, trips: 0 });
         self.incoming.push(Incoming::default());
         self.known.add_block();
         Block(self.incoming.len() as u32 - 1)

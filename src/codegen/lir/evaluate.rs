@@ -109,7 +109,7 @@ impl Machine<'_> {
         let mut values: Vec<u64> = graph.vals().iter().map(|val| graph.constant(val).unwrap_or(0)).collect();
         kernel.inputs().zip(&operands[2..]).for_each(|(input, &bits)| values[input.index()] = bits);
         let (mut index, mut total) = (operands[0], kernel.reduction.map_or(0, |reduction| reduction.identity()));
-        while index < operands[1] {
+        while index != operands[1] {
             values[kernel.index().index()] = index;
             for val in graph.body(Block::ENTRY) {
                 let args: Vec<u64> = graph.args(val).iter().map(|arg| values[arg.index()]).collect();
@@ -121,7 +121,7 @@ impl Machine<'_> {
                     _ => values[val.index()] = unsafe { self.execute(graph, val, &args) },
                 }
             }
-            index += 1;
+            index = Type::I32.mask(index.wrapping_add_signed(kernel.step().into()));
         }
         index | (total as u64) << 32
     }

@@ -112,29 +112,11 @@ pub(super) struct BlockData {
     pub param_types: Span,
     pub is_join: bool,
     pub is_cold: bool,
-    pub trips: Trips,
+    pub trips: u32,
 }
 
-/// How many iterations a loop usually makes each time that it is entered. Only the speed of the code depends on it.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Trips {
-    /// Not measured, or neither of the others.
-    Unknown,
-    /// Too few to repay any preparation.
-    Few,
-    /// So many that whatever is done once hardly counts.
-    Many,
-}
-
-impl Trips {
-    pub fn about(count: u64) -> Trips {
-        match count {
-            ..7 => Trips::Few,
-            24.. => Trips::Many,
-            _ => Trips::Unknown,
-        }
-    }
-}
+/// A loop of this many iterations outweighs whatever is done once.
+pub const MANY_TRIPS: u32 = 24;
 
 /// A control-flow graph, which may be irreducible.
 ///
@@ -265,8 +247,8 @@ impl Graph {
         self.blocks[block.index()].is_cold
     }
 
-    /// For the header of a loop.
-    pub fn trips(&self, block: Block) -> Trips {
+    /// About how many iterations the loop with this header makes each time, or zero. Only speed depends on it.
+    pub fn trips(&self, block: Block) -> u32 {
         self.blocks[block.index()].trips
     }
 

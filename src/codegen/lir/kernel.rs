@@ -14,6 +14,8 @@ use super::{Block, Cond, Graph, Op, Type, Val};
 pub struct Kernel {
     pub body: Graph,
     pub reduction: Option<Reduction>,
+    /// Whether the index falls from `start` to just above `end` instead.
+    pub descends: bool,
 }
 
 /// An operation on `I32`s whose order does not matter.
@@ -64,6 +66,11 @@ impl Reduction {
 impl Kernel {
     pub fn index(&self) -> Val {
         self.body.params(Block::ENTRY).get(0)
+    }
+
+    /// What the index gains in one iteration.
+    pub fn step(&self) -> i32 {
+        if self.descends { -1 } else { 1 }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = Val> {

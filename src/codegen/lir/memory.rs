@@ -67,13 +67,22 @@ pub struct Access {
     /// 1, 2, 4 or 8.
     pub scale: u8,
     pub alias: Alias,
+    /// A bit for each part of the class in which it may lie. A place may move to another part, but never back to one
+    /// that it has left, unless a call writes the class.
+    pub parts: u8,
     pub disp: i32,
 }
 
 impl Access {
     /// An access whose index, if it has one, counts elements of its own size.
     pub fn new(mem: Mem, alias: Alias, disp: i32) -> Access {
-        Access { mem, scale: mem.size(), alias, disp }
+        Access { mem, scale: mem.size(), alias, parts: Access::ALL_PARTS, disp }
+    }
+
+    pub const ALL_PARTS: u8 = u8::MAX;
+
+    pub fn may_alias(&self, other: &Access) -> bool {
+        self.alias == other.alias && self.parts & other.parts != 0
     }
 }
 
@@ -99,12 +108,12 @@ impl Address {
     /// Whether both name exactly the same bytes.
     pub fn same_bytes(&self, other: &Address) -> bool {
         let key = |a: &Address| (a.base, a.index, a.access.disp, a.access.alias, a.access.scale, a.access.mem.size());
-        key(self) == key(other)
+        key(self) == key(other) && self.access.parts == other.access.parts
     }
 
     /// Whether the two may overlap, when no block parameter that they depend on is rebound between them.
     pub fn may_overlap(&self, other: &Address, graph: &Graph) -> bool {
-        if self.access.alias != other.access.alias {
+        if !self.access.may_alias(&other.access) {
             return false;
         }
         let unindexed = self.index.is_none() && other.index.is_none();

@@ -23,7 +23,7 @@ mod typing;
 pub use builder::{Builder, Filters};
 pub use evaluate::{Machine, Outcome, evaluate};
 pub use fold::{CANONICAL_NAN, fold};
-pub use graph::{Block, Exit, Graph, Inst, KernelId, Table, Trips, Val, Vals};
+pub use graph::{Block, Exit, Graph, Inst, KernelId, MANY_TRIPS, Table, Val, Vals};
 pub use kernel::{Kernel, Reduction};
 pub use layout::{Boxing, Kind, Layout};
 pub use memory::{Access, Address, Alias, Effects, Helper, Mem};

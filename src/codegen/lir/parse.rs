@@ -7,7 +7,7 @@ use std::str::FromStr;
 
 use super::op::Sig;
 use super::print::word;
-use super::{Access, Alias, Block, Builder, Cond, Exit, FloatCond, Helper, Kind, Mem, Op, Trips, Type, Val};
+use super::{Access, Alias, Block, Builder, Cond, Exit, FloatCond, Helper, Kind, Mem, Op, Type, Val};
 
 /// Builds the graph that `text` describes, through the builder's filters. Names are free, and `;` starts a comment.
 pub fn parse(text: &str, builder: &mut Builder, helpers: &[&'static Helper]) -> Result<(), String> {
@@ -71,10 +71,8 @@ impl<'a> Parser<'a> {
         if header.contains(&"cold") {
             self.builder.mark_cold(block);
         }
-        match header.last() {
-            Some(&"short") => self.builder.expect_trips(block, Trips::Few),
-            Some(&"long") => self.builder.expect_trips(block, Trips::Many),
-            _ => {}
+        if let [.., "join", "trips", trips] = header {
+            self.builder.expect_trips(block, number(trips)?);
         }
         let name = header.first().ok_or("a block needs a name")?;
         self.blocks.insert(name, block).map_or(Ok(()), |_| Err("the block is defined twice".into()))
@@ -166,7 +164,9 @@ impl<'a> Parser<'a> {
 
     /// Reads `alias values... [index * scale] [disp]`, and leaves the values and the index in `words`.
     fn access(mem: &str, words: &mut Vec<&str>, values: usize) -> Result<Access, String> {
-        let mut access = Access::new(one_of(&Mem::ALL, mem)?, Alias(number(words.remove(0))?), 0);
+        let class = words.remove(0);
+        let (class, parts) = class.split_once('.').map_or((class, Ok(Access::ALL_PARTS)), |(a, b)| (a, number(b)));
+        let mut access = Access { parts: parts?, ..Access::new(one_of(&Mem::ALL, mem)?, Alias(number(class)?), 0) };
         let mut count = values;
         if let [_, "*", scale, ..] = words[values..] {
             access.scale = number(scale)?;

@@ -11,7 +11,7 @@
 
 use std::fmt::{self, Debug, Display, Write};
 
-use super::{Block, Graph, Op, Trips, Type, Val};
+use super::{Access, Block, Graph, Op, Type, Val};
 use crate::sort::Order;
 
 /// The name of a type, a kind or a condition.
@@ -77,10 +77,9 @@ impl<'a> Printer<'a> {
         let params = if params.is_empty() { params } else { format!("({params})") };
         let join = if self.graph.is_join(block) { " join" } else { "" };
         let remark = match self.graph.trips(block) {
-            _ if self.graph.is_cold(block) => " cold",
-            Trips::Few => " short",
-            Trips::Many => " long",
-            Trips::Unknown => "",
+            _ if self.graph.is_cold(block) => " cold".into(),
+            0 => String::new(),
+            trips => format!(" trips {trips}"),
         };
         format!("{}{params}:{join}{remark}", self.block_name(block))
     }
@@ -113,7 +112,11 @@ impl<'a> Printer<'a> {
         }
         if let Some(address) = self.graph.address(val) {
             let access = address.access;
-            write!(out, ".{} @{} ", word(access.mem), access.alias.0)?;
+            write!(out, ".{} @{}", word(access.mem), access.alias.0)?;
+            if access.parts != Access::ALL_PARTS {
+                write!(out, ".{}", access.parts)?;
+            }
+            out.push(' ');
             if let Op::Store(_) = op {
                 write!(out, "{}, ", self.value(args[0]))?;
             }

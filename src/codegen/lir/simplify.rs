@@ -4,6 +4,9 @@
 
 use super::{Builder, Cond, Kind, Op, Range, Type, Val, fold};
 
+/// How deep a sum of shifts is searched for the halves of a rotation.
+const MAX_TERMS: u32 = 5;
+
 impl Builder {
     /// A simpler form of a pure operation, whose operands are in order and not all constant.
     pub(super) fn simplify(&mut self, op: Op, ty: Type, args: &[Val]) -> Option<Val> {
@@ -206,7 +209,13 @@ impl Builder {
                 let (count, _) = self.with_constant(b, Op::And).filter(|&(_, mask)| mask & needed == needed)?;
                 self.binary(op, a, count)
             }
-            Op::Or | Op::Xor | Op::Add => return self.rotation(op, a, b).or_else(|| self.rotation(op, b, a)),
+            Op::Xor
+                if let Some(rotated) =
+                    self.rotation_among(a, b, MAX_TERMS).or_else(|| self.rotation_among(b, a, MAX_TERMS)) =>
+            {
+                rotated
+            }
+            Op::Or | Op::Add => return self.rotation(op, a, b).or_else(|| self.rotation(op, b, a)),
             _ => return None,
         })
     }
@@ -225,6 +234,15 @@ impl Builder {
             _ => op == Op::Or && (is_complement(down, up) || is_complement(up, down)),
         };
         (x == y && matches).then(|| self.binary(Op::Rol, x, up))
+    }
+
+    /// `terms ^ left`, where one of the terms makes a rotation with `left`.
+    fn rotation_among(&mut self, terms: Val, left: Val, depth: u32) -> Option<Val> {
+        let (Op::Xor, a, b) = self.parts(terms) else { return self.rotation(Op::Xor, left, terms) };
+        let depth = depth.checked_sub(1).filter(|_| *self.graph.op(left) == Op::Shl)?;
+        let mut found = |term, other| Some((self.rotation_among(term, left, depth)?, other));
+        let (rotated, other) = found(a, b).or_else(|| found(b, a))?;
+        Some(self.binary(Op::Xor, rotated, other))
     }
 
     /// Unsigned division is cheaper, above all by a constant.

@@ -59,6 +59,10 @@ impl Plan {
         Plan { passes, treatments: Vec::new(), escapes: None, selects: false }
     }
 
+    pub fn treats_loops(&self) -> bool {
+        self.treatments.iter().any(|treatment| !matches!(treatment, Treatment::Plain))
+    }
+
     pub fn treatment(&self, cycle: &Loop) -> &Treatment {
         self.treatments.get(cycle.id).unwrap_or(&Treatment::Plain)
     }

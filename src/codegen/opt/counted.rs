@@ -99,7 +99,7 @@ pub struct Bounds {
     pub hi: Val,
 }
 
-fn step_of(source: &Source, cycle: &Loop, param: Val) -> Option<Step> {
+pub fn step_of(source: &Source, cycle: &Loop, param: Val) -> Option<Step> {
     let graph = source.graph;
     let mut steps = cycle.latches.iter().map(|&latch| {
         let (mut val, mut total) = (source.input(param, latch), 0);
@@ -132,7 +132,7 @@ pub fn expectation(source: &Source, cycle: &Loop, test: Val) -> Option<bool> {
 }
 
 /// Whether a condition only tests a word of the context that may change at any time.
-fn is_poll(source: &Source, mut cond: Val) -> bool {
+pub fn is_poll(source: &Source, mut cond: Val) -> bool {
     let graph = source.graph;
     if let (Op::Cmp(Cond::Eq | Cond::Ne), &[word, zero]) = (graph.op(cond), graph.args(cond))
         && graph.constant(zero) == Some(0)
@@ -172,7 +172,9 @@ impl Counted {
             counted.prove_tests(source, cycle, must_poll);
             counted
         });
-        tried.rev().max_by_key(|counted| (counted.proven.len(), counted.step == Step::Constant(1)))
+        tried.rev().max_by_key(|counted| {
+            (counted.proven.len(), counted.step == Step::Constant(1), counted.step == Step::Constant(-1))
+        })
     }
 
     fn prove_tests(&mut self, source: &Source, cycle: &Loop, must_poll: bool) {
@@ -220,7 +222,7 @@ impl Counted {
         }
     }
 
-    fn rises(&self) -> bool {
+    pub fn rises(&self) -> bool {
         !matches!(self.step, Step::Constant(..0))
     }
 

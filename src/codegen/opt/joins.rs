@@ -3,12 +3,12 @@
 
 use super::copy::{Copier, Edge, Path, Value};
 use super::memory::{LoopEffects, Memory};
-use super::params::{Arrival, Fact, common_kind, evident_kind, known_kind, unboxed};
+use super::params::{Arrival, Fact, common_kind, evident_kind, known_kind, reboxed, unboxed};
 use super::settings::Pass;
 use super::sink::Heap;
 use super::source::Loop;
 use super::unify::{Unified, unify};
-use crate::codegen::lir::{Address, Block, Kind, Range, Trips, Type, Val};
+use crate::codegen::lir::{Address, Block, Kind, Range, Type, Val};
 
 /// A column of values that becomes a parameter.
 #[derive(Clone, Copy)]
@@ -127,7 +127,7 @@ impl Copier<'_> {
             let whole = val(variable.column);
             let arg = variable.stripped().map_or(whole, |kind| unboxed(self.b, kind, whole));
             // What a box holds is not itself a box, whatever its bits look like.
-            let kind = known_kind(self.b, arg).filter(|_| variable.stripped().is_none());
+            let kind = known_kind(self.b, arg).filter(|_| variable.stripped().is_none_or(|kind| kind == Kind::Double));
             self.outcome.notes.arrivals.push(Arrival { join, position, arg, range: self.b.range(arg), kind });
             args.push(arg);
         }
@@ -145,7 +145,7 @@ impl Copier<'_> {
             if variable.fact.kind == Some(Kind::Cell) {
                 self.b.assume_kind(param, Kind::Cell, true);
             }
-            vals[variable.column] = variable.stripped().map_or(param, |kind| self.b.boxed(kind, param));
+            vals[variable.column] = variable.stripped().map_or(param, |kind| reboxed(self.b, kind, variable.ty, param));
         }
         vals
     }
@@ -194,7 +194,7 @@ impl Copier<'_> {
         });
 
         let (join, preheader) = (self.new_join(&variables), self.b.current_block().expect("an entered block"));
-        self.b.expect_trips(join, if self.is_in_prologue { Trips::Few } else { self.graph.trips(header) });
+        self.b.expect_trips(join, if self.is_in_prologue { 1 } else { self.graph.trips(header) });
         self.arrive(join, &variables, |column| unified.column(column)[0]);
         let vals = self.start_join(join, preheader, &variables, &unified);
         let (row, heap) = unified.instantiate(&vals);

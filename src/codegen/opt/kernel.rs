@@ -3,7 +3,9 @@
 use super::counted::{Affine, Counted, expectation};
 use super::reduction::Accumulator;
 use super::source::{Loop, Source};
-use crate::codegen::lir::{Access, Address, Builder, Class, Cond, Kernel, Kind, Mem, Op, Range, Reduction, Type, Val};
+use crate::codegen::lir::{
+    Access, Address, Builder, Class, Cond, Exit, Kernel, Kind, Mem, Op, Range, Reduction, Type, Val,
+};
 
 pub type Planned<T> = Result<T, &'static str>;
 
@@ -11,6 +13,7 @@ pub type Planned<T> = Result<T, &'static str>;
 pub const SMALL: Range = Range::new(0, 1 << 15);
 /// The greatest magnitude of a term in a sum that must not overflow. A larger one is left to the scalar loop.
 const MAX_TERM: i64 = 1 << 20;
+const MAX_DISPLACEMENT: i64 = 1 << 30;
 
 /// An operand of the vector loop, by the values of the scalar loop.
 #[derive(Clone, PartialEq)]
@@ -57,10 +60,13 @@ struct State<'a> {
     b: &'a mut Builder,
     assumes_small: bool,
     index: Val,
+    stop: Exit,
     /// By value of the scalar loop: its copy, and whether that differs between lanes.
     values: Vec<Option<(Val, bool)>>,
     inputs: Vec<(Input, Val)>,
     streams: Vec<Stream>,
+    /// Each store so far, as in the scalar loop and as in the kernel.
+    stores: Vec<(Val, Access, [Val; 3])>,
 }
 
 impl Translator<'_> {
@@ -70,12 +76,14 @@ impl Translator<'_> {
         b.assume_range(index, Range::new(0, Range::I32.hi));
         let stop = b.new_exit(0, &[]);
         let values = vec![None; graph.inst_count()];
-        let mut s = State { of: self, b, assumes_small, index, values, inputs: Vec::new(), streams: Vec::new() };
-        let (mut stores, mut max_growth) = (Vec::new(), 0);
+        let (inputs, streams, stores) = Default::default();
+        let mut s = State { of: self, b, assumes_small, index, stop, values, inputs, streams, stores };
+        let mut max_growth = 0;
         for &val in self.path {
             if let Some(address) = graph.address(val).filter(|_| matches!(graph.op(val), Op::Store(_))) {
                 let (stored, (access, base)) = (graph.args(val)[0], s.stream(val, &address)?);
-                stores.push((access, [s.value(stored)?.0, base, index]));
+                let (value, _) = s.value(stored)?;
+                s.stores.push((val, access, [value, base, index]));
             } else if let Some(expected) = expectation(source, self.cycle, val)
                 && self.counted.proven.binary_search(&(val, expected)).is_err()
             {
@@ -96,12 +104,13 @@ impl Translator<'_> {
             Some(accumulator) => s.value(accumulator.next)?.0,
             None => s.b.i32(0),
         };
-        stores.iter().for_each(|(access, args)| _ = s.b.emit(Op::Store(*access), args));
+        s.stores.iter().for_each(|(_, access, args)| _ = s.b.emit(Op::Store(*access), args));
         let term = s.b.unary(Op::ZeroExtend, term);
         s.b.ret(term);
         let reduction: Option<Reduction> = self.accumulator.map(|accumulator| accumulator.reduction);
         let (inputs, streams) = (s.inputs.into_iter().map(|(input, _)| input).collect(), s.streams);
-        Ok(Translation { kernel: Kernel { body: b.take_graph(), reduction }, inputs, streams, max_growth })
+        let kernel = Kernel { body: b.take_graph(), reduction, descends: !self.counted.rises() };
+        Ok(Translation { kernel, inputs, streams, max_growth })
     }
 }
 
@@ -140,7 +149,8 @@ impl State<'_> {
         } else if !self.of.source.is_outside(self.of.cycle, address.base) {
             return Err("it changes from one array to another");
         }
-        let disp = i32::try_from(i64::from(access.disp) + constant * i64::from(size)).map_err(|_| SCATTERED)?;
+        let disp = i64::from(access.disp) + constant * i64::from(size);
+        let disp = Some(disp).filter(|disp| disp.abs() <= MAX_DISPLACEMENT).ok_or(SCATTERED)? as i32;
         let (input, base) = self.input(Input::Base { base: address.base, size, terms });
         let (access, is_store) = (Access { disp, ..access }, matches!(self.of.source.graph.op(origin), Op::Store(_)));
         self.streams.push(Stream { origin, access, input, is_store });
@@ -173,6 +183,50 @@ impl State<'_> {
         Ok((self.b.binary_imm(Op::Cmp(Cond::ULe), raised, 2 * MAX_TERM), MAX_TERM))
     }
 
+    fn load(&mut self, origin: Val, address: &Address) -> Planned<Val> {
+        let (access, base) = self.stream(origin, address)?;
+        // Whatever else might reach this place is tested against the store.
+        let is_same =
+            |&&(store, other, args): &&(Val, Access, [Val; 3])| (other, args[1]) == (access, base) && store < origin;
+        if let Some(&(.., [stored, ..])) = self.stores.iter().rfind(is_same) {
+            self.streams.pop();
+            return Ok(self.b.as_loaded(access.mem, stored));
+        }
+        // As an extension, it does not halve the lanes where only its low bits are needed.
+        let mem = if access.mem == Mem::U32 { Mem::I32 } else { access.mem };
+        let loaded = self.b.emit(Op::Load(Access { mem, ..access }), &[base, self.index]);
+        Ok(if access.mem == Mem::U32 { self.b.unary(Op::ZeroExtend, loaded) } else { loaded })
+    }
+
+    /// AVX2 does not divide integers. A small one is multiplied by a reciprocal, and others go through doubles, whose
+    /// quotient never rounds up to an integer.
+    fn divide(&mut self, op: Op, dividend: Val, divisor: Val) -> Val {
+        let (range, b) = (self.b.range(dividend), &mut *self.b);
+        let reciprocal = b.graph().int_constant(divisor).filter(|&n| n > 0 && range.lo >= 0).and_then(|n| {
+            let is_exact = |&(factor, shift): &(i64, i64)| (factor * n - (1 << shift)) * range.hi < 1 << shift;
+            let found = (0..32).map(|shift| (((1 << shift) + n - 1) / n, shift)).find(is_exact);
+            found.filter(|&(factor, _)| Range::U32.contains(factor * range.hi))
+        });
+        let quotient = if let Some((factor, shift)) = reciprocal {
+            let product = b.binary_imm(Op::Mul, dividend, factor);
+            b.binary_imm(Op::Shr, product, shift)
+        } else {
+            if matches!(op, Op::UDiv | Op::URem) {
+                let signs = b.binary(Op::Or, dividend, divisor);
+                let are_natural = b.binary_imm(Op::Cmp(Cond::Ge), signs, 0);
+                b.guard(are_natural, true, self.stop);
+            }
+            let [x, y] = [dividend, divisor].map(|int| b.unary(Op::IntToFloat, int));
+            let exact = b.binary(Op::FDiv, x, y);
+            b.unary(Op::FloatToI32, exact)
+        };
+        if matches!(op, Op::Div | Op::UDiv) {
+            return quotient;
+        }
+        let multiple = b.binary(Op::Mul, quotient, divisor);
+        b.binary(Op::Sub, dividend, multiple)
+    }
+
     fn value(&mut self, val: Val) -> Planned<(Val, bool)> {
         if let Some(known) = self.values[val.index()] {
             return Ok(known);
@@ -198,18 +252,18 @@ impl State<'_> {
             }
             Op::Load(access) => {
                 let address = Address { access, base: graph.args(val)[0], index: graph.args(val).get(1).copied() };
-                let (access, base) = self.stream(val, &address)?;
-                // As an extension, it does not halve the lanes where only its low bits are needed.
-                let mem = if access.mem == Mem::U32 { Mem::I32 } else { access.mem };
-                let loaded = self.b.emit(Op::Load(Access { mem, ..access }), &[base, self.index]);
-                (if access.mem == Mem::U32 { self.b.unary(Op::ZeroExtend, loaded) } else { loaded }, true)
+                (self.load(val, &address)?, true)
             }
             _ if op.class() == Class::Pure || matches!(op, Op::Unbox(_)) => {
                 let operands = graph.args(val).iter().map(|&arg| self.value(arg)).collect::<Planned<Vec<_>>>()?;
                 let args: Vec<Val> = operands.iter().map(|&(arg, _)| arg).collect();
                 (self.b.emit(op, &args), operands.iter().any(|&(_, varies)| varies))
             }
-            Op::Div | Op::Rem | Op::UDiv | Op::URem => return Err("it divides integers"),
+            Op::Div | Op::Rem | Op::UDiv | Op::URem if ty == Type::I32 => {
+                let (a, b) = (self.value(graph.args(val)[0])?, self.value(graph.args(val)[1])?);
+                (self.divide(op, a.0, b.0), a.1 || b.1)
+            }
+            Op::Div | Op::Rem | Op::UDiv | Op::URem => return Err("it divides wide integers"),
             _ => return Err("it calls a function"),
         };
         Ok(*self.values[val.index()].insert(copy))

@@ -57,7 +57,7 @@ impl Pattern {
     fn may_overlap(&self, other: &Pattern) -> bool {
         let are_apart = |(a, b): (i64, i64)| a.abs_diff(b) >= 8;
         let are_distinct = self.access.disp != other.access.disp || self.base.zip(other.base).is_some_and(are_apart);
-        self.access.alias == other.access.alias && (self.is_indexed || other.is_indexed || !are_distinct)
+        self.access.may_alias(&other.access) && (self.is_indexed || other.is_indexed || !are_distinct)
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each stage copies the graph once, through the forward filters and with all that is known of its parameters:
 //!
-//! 1. Loops are peeled.
+//! 1. Loops of a few iterations are written out, and then the others are peeled.
 //! 2. Allocations are sunk.
 //! 3. While the last copy showed parameters that can go or be unboxed, the graph is copied again, and small branches
 //!    become selects.
@@ -12,6 +12,7 @@
 mod copy;
 mod counted;
 mod escape;
+mod expand;
 mod joins;
 mod kernel;
 mod memory;
@@ -43,6 +44,7 @@ const MAX_SINKING_ATTEMPTS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
+    Expand,
     Peel,
     Sink,
     Settle(usize),
@@ -55,7 +57,7 @@ enum Stage {
 pub fn optimize(mut graph: Graph, builder: &mut Builder, settings: Settings) -> (Graph, Report) {
     let has_vectors = settings.features.available().avx2;
     let passes = if has_vectors { settings.passes } else { settings.passes.without(Pass::Vectorize) };
-    let (mut report, mut notes, mut stage) = (Report::default(), Notes::default(), Stage::Peel);
+    let (mut report, mut notes, mut stage) = (Report::default(), Notes::default(), Stage::Expand);
     let mut buffers = Default::default();
     loop {
         let source = Source::new(&graph, buffers);
@@ -89,6 +91,12 @@ fn run(
 ) -> (Stage, Option<Notes>) {
     let mut plan = Plan::plain(passes);
     let (next, has_work) = match stage {
+        Stage::Expand => {
+            if passes.has(Pass::Expand) {
+                plan.treatments = expand::treatments(source);
+            }
+            (Stage::Peel, plan.treats_loops())
+        }
         Stage::Peel => {
             let loops = source.loops.iter().filter(|_| passes.has(Pass::Peel));
             plan.treatments = loops.map(|cycle| peel::treatment(source, cycle)).collect();
@@ -110,8 +118,7 @@ fn run(
                 report.loops.extend(planned.as_ref().map(|&(_, report)| report));
                 plan.treatments.push(planned.map_or(Treatment::Plain, |(treatment, _)| treatment));
             }
-            let has_counted = plan.treatments.iter().any(|treatment| !matches!(treatment, Treatment::Plain));
-            (Stage::Schedule, has_counted || facts.has_new_ranges)
+            (Stage::Schedule, plan.treats_loops() || facts.has_new_ranges)
         }
     };
     (next, has_work.then(|| copy_until_matched(source, facts, plan, b)))

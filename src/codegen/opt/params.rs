@@ -6,6 +6,7 @@
 use super::source::Source;
 use super::{Pass, Passes};
 use crate::codegen::lir::{Block, Builder, Kind, Op, Range, Type, Val};
+use crate::number::exact_int32;
 
 /// How many times the notes are read before an analysis gives up.
 const MAX_ROUNDS: usize = 12;
@@ -59,9 +60,15 @@ impl Notes {
     }
 }
 
-/// The kind of a value that a box or a constant shows by itself.
+/// The kind of a value that a box or a constant shows by itself. A double that is converted from an integer counts as a
+/// box of that integer.
 pub fn evident_kind(b: &Builder, val: Val) -> Option<Kind> {
     match *b.graph().op(val) {
+        Op::IntToFloat => match b.graph().args(val)[0] {
+            int if b.ty(int) == Type::I32 => Some(Kind::Int32),
+            int => b.range(int).within(Range::EXACT).then_some(Kind::Wide),
+        },
+        Op::Const(bits) if b.ty(val) == Type::F64 => exact_int32(f64::from_bits(bits)).map(|_| Kind::Int32),
         Op::Box(kind) => Some(kind),
         Op::Const(bits) if b.ty(val) == Type::I64 => {
             let boxing = b.boxing();
@@ -92,6 +99,7 @@ pub fn common_kind(a: Option<Kind>, b: Option<Kind>) -> Option<Kind> {
 /// What `Box(kind)` takes to give a value that is known to be of that kind.
 pub fn unboxed(b: &mut Builder, kind: Kind, val: Val) -> Val {
     match (kind, *b.graph().op(val)) {
+        _ if b.ty(val) == Type::F64 => b.unary(if kind == Kind::Wide { Op::FloatToI64 } else { Op::FloatToI32 }, val),
         (_, Op::Box(own)) if own == kind => b.graph().args(val)[0],
         (Kind::Wide, _) => {
             let number = b.unbox(Kind::Number, val);
@@ -99,6 +107,14 @@ pub fn unboxed(b: &mut Builder, kind: Kind, val: Val) -> Val {
         }
         _ => b.unbox(kind, val),
     }
+}
+
+/// The reverse, for a value of this type.
+pub fn reboxed(b: &mut Builder, kind: Kind, ty: Type, val: Val) -> Val {
+    if kind == Kind::Wide {
+        b.assume_range(val, Range::EXACT);
+    }
+    if ty == Type::F64 { b.unary(Op::IntToFloat, val) } else { b.boxed(kind, val) }
 }
 
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use super::copy::{Copier, Edge};
 use super::memory::LoopEffects;
 use super::source::{Loop, Source};
 use super::treatment::Treatment;
-use crate::codegen::lir::{Alias, Block, Class, Op, Trips};
+use crate::codegen::lir::{Alias, Block, Class, MANY_TRIPS, Op};
 
 /// The largest loops that are peeled, in instructions: an innermost one; and one with inner loops, or with calls that
 /// leave nothing in registers.
@@ -25,7 +25,7 @@ pub fn treatment(source: &Source, cycle: &Loop) -> Treatment {
     }
     let effects = source.effects(cycle);
     let outweighs = |inner: &Loop| {
-        source.graph.trips(inner.header) == Trips::Many
+        source.graph.trips(inner.header) >= MANY_TRIPS
             && cycle.latches.iter().all(|&latch| source.dominators.dominates(inner.header, latch))
     };
     let inner_loops = source.loops[cycle.id + 1..].iter().filter(|inner| source.contains(cycle, inner.header));

@@ -3,7 +3,7 @@
 //! A client marks the arm that is seldom taken as cold, and such a branch stays: it is predicted well.
 
 use super::copy::{Copier, Value};
-use super::params::{common_kind, evident_kind, unboxed};
+use super::params::{common_kind, evident_kind, reboxed, unboxed};
 use super::source::Source;
 use crate::codegen::lir::{Block, Class, Cond, Exit, Graph, Kind, Op, Val};
 
@@ -120,9 +120,9 @@ impl Copier<'_> {
             self.b.assume_kind(chosen, kind, true);
             return chosen;
         }
-        let (a, b) = (unboxed(self.b, kind, a), unboxed(self.b, kind, b));
+        let (ty, a, b) = (self.b.ty(a), unboxed(self.b, kind, a), unboxed(self.b, kind, b));
         let chosen = self.b.select(cond, a, b);
-        self.b.boxed(kind, chosen)
+        reboxed(self.b, kind, ty, chosen)
     }
 
     /// Copies a checked sum so that it adds zero when its arm is not taken. Gives the sum and its first operand.

@@ -29,6 +29,8 @@ passes! {
     Parameters "params";
     /// Forwards stored and loaded values across joins and round loops.
     Forward "forward";
+    /// Writes out a loop that makes a small, constant number of iterations.
+    Expand "expand";
     /// Peels a loop's first iteration, so that what is invariant is done only there.
     Peel "peel";
     /// Allocates an object only on the paths where it escapes.

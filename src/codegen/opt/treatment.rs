@@ -16,17 +16,22 @@ use super::params::Facts;
 use super::source::{Loop, Source};
 use super::vectorize::VectorLoop;
 use super::{LoopReport, Pass, Passes};
-use crate::codegen::lir::{Block, Builder, Op, Range, Trips, Val};
+use crate::codegen::lir::{Block, Builder, MANY_TRIPS, Op, Range, Val};
 
 /// The largest loop that is split, and the most instructions that it may have for each test that is saved.
 const MAX_SPLIT: usize = 300;
 const SIZE_PER_SAVED_TEST: usize = 24;
+/// What it takes to repay the bounds: in iterations, and in tests that are saved each time that the loop is entered.
+const MIN_SPLIT_TRIPS: u32 = 4;
+const MIN_VECTOR_TRIPS: u32 = 7;
+const MIN_SAVED_TESTS: usize = 20;
 /// The largest loop that is unrolled, not counting the tests that it loses, and how many times.
 const MAX_UNROLLED: usize = 10;
 const UNROLL_FACTOR: i64 = 4;
 
 pub enum Treatment {
     Plain,
+    Expand { trips: usize, polls: Vec<(Val, bool)> },
     Peel { key: Option<Block> },
     Split { counted: Counted, copies: i64 },
     Vectorize(Box<VectorLoop>),
@@ -34,7 +39,7 @@ pub enum Treatment {
 
 impl Treatment {
     pub fn repeats_body(&self) -> bool {
-        matches!(self, Treatment::Peel { .. } | Treatment::Split { .. })
+        matches!(self, Treatment::Expand { .. } | Treatment::Peel { .. } | Treatment::Split { .. })
     }
 
     /// For an innermost loop. The builder is used for kernels.
@@ -48,9 +53,10 @@ impl Treatment {
         let position = source.body(cycle.header).next().map_or(0, |val| source.graph.source(val));
         let refused = |treatment, reason| (treatment, LoopReport { source: position, lanes: Err(reason) });
         let size = source.size(cycle);
+        let trips = Some(source.graph.trips(cycle.header)).filter(|&trips| trips > 0).unwrap_or(MANY_TRIPS);
         if !source.is_structured || source.is_cold(cycle.header) {
             return refused(Treatment::Plain, "it is part of a tangle of loops");
-        } else if source.graph.trips(cycle.header) == Trips::Few {
+        } else if trips < MIN_SPLIT_TRIPS {
             return refused(Treatment::Plain, "it makes few iterations");
         } else if size > MAX_SPLIT {
             return refused(Treatment::Plain, "it is too long");
@@ -59,6 +65,7 @@ impl Treatment {
             return refused(Treatment::Plain, "it has no counter");
         };
         let vectorized = match passes.has(Pass::Vectorize) {
+            true if trips < MIN_VECTOR_TRIPS => Err("it makes few iterations"),
             true => VectorLoop::plan(source, cycle, &counted, b),
             false => Err("AVX2 is missing or switched off"),
         };
@@ -73,7 +80,9 @@ impl Treatment {
         let saved = counted.saved_tests.saturating_sub(1);
         let is_tiny = size <= MAX_UNROLLED + 2 * counted.proven.len() && cycle.latches.len() == 1;
         let unrolls = passes.has(Pass::Unroll) && is_tiny && matches!(counted.step, Step::Constant(_));
-        let is_worthwhile = size <= saved * SIZE_PER_SAVED_TEST && !source.effects(cycle).often_does_anything;
+        let is_worthwhile = size <= saved * SIZE_PER_SAVED_TEST
+            && saved * trips as usize >= MIN_SAVED_TESTS
+            && !source.effects(cycle).often_does_anything;
         if passes.has(Pass::Ranges) && is_worthwhile {
             return refused(Treatment::Split { counted, copies: if unrolls { UNROLL_FACTOR } else { 1 } }, reason);
         }
@@ -89,9 +98,20 @@ impl<'a> Copier<'a> {
         if !self.enter(header, entries) {
             return;
         }
+        if let Treatment::Expand { trips, polls } = treatment {
+            let outer = std::mem::replace(&mut self.proven, polls);
+            let goes_on = (0..*trips).all(|_| {
+                let edges = self.copy_iteration(cycle, &cycle.blocks);
+                self.enter(header, edges)
+            });
+            self.proven = outer;
+            if !goes_on {
+                return;
+            }
+        }
         let effects = self.source.effects(cycle);
         if let Treatment::Peel { key } = *treatment {
-            self.is_in_prologue = !cycle.is_innermost && self.graph.trips(header) == Trips::Many;
+            self.is_in_prologue = !cycle.is_innermost && self.graph.trips(header) >= MANY_TRIPS;
             let edges = self.peel(cycle, effects, key);
             self.is_in_prologue = false;
             if !self.enter(header, edges) {
@@ -99,7 +119,7 @@ impl<'a> Copier<'a> {
             }
         }
         let open = match treatment {
-            Treatment::Plain | Treatment::Peel { .. } => self.open_loop(cycle, effects),
+            Treatment::Plain | Treatment::Expand { .. } | Treatment::Peel { .. } => self.open_loop(cycle, effects),
             Treatment::Split { counted, copies } => {
                 let bounds = self.bounds(counted);
                 let bounds = self.shortened(counted, bounds, copies - 1);

@@ -16,7 +16,7 @@ use crate::codegen::vector::translate;
 const MAX_ARRAYS: usize = 8;
 const VECTOR_BYTES: i64 = 32;
 /// How many trips it takes to repay the scalar iterations that align them.
-const MIN_ALIGNED_TRIPS: i64 = 32;
+const MIN_ALIGNED_TRIPS: i64 = 128;
 
 /// A kernel, and what must be checked before it runs.
 struct Variant {
@@ -66,8 +66,8 @@ impl VectorLoop {
 
     pub fn plan(source: &Source, cycle: &Loop, counted: &Counted, b: &mut Builder) -> Planned<VectorLoop> {
         let graph = source.graph;
-        if counted.step != Step::Constant(1) {
-            return Err("it does not count up by one");
+        if !matches!(counted.step, Step::Constant(1 | -1)) {
+            return Err("it does not count by one");
         }
         let (mut path, latch) = hot_path(source, cycle)?;
         if path.iter().any(|&val| matches!(graph.op(val), Op::Call(_) | Op::CallTrace(_) | Op::Tick(_))) {
@@ -134,22 +134,29 @@ impl VectorLoop {
 
 /// The distances from another access's element to a store's, in bytes, at which a trip would not do what its iterations
 /// do one by one. A trip loads before it stores, and stores in order.
-fn harmful_distances(store: &Stream, other: &Stream, lanes: u32) -> Range {
-    let reach = i64::from(lanes) * i64::from(store.access.mem.size()) - 1;
-    Range::new(if !other.is_store && other.origin < store.origin { 1 } else { -reach }, reach)
+fn harmful_distances(store: &Stream, other: &Stream, kernel: &Kernel) -> Range {
+    let reach = i64::from(kernel.lanes()) * i64::from(store.access.mem.size()) - 1;
+    match !other.is_store && other.origin < store.origin {
+        true if kernel.descends => Range::new(-reach, -1),
+        true => Range::new(1, reach),
+        false => Range::new(-reach, reach),
+    }
 }
 
 /// Each store with each other access that may touch the same memory.
 fn rivals(streams: &[Stream]) -> impl Iterator<Item = (&Stream, &Stream)> {
     let pairs = streams.iter().filter(|stream| stream.is_store).flat_map(|a| streams.iter().map(move |b| (a, b)));
-    pairs.filter(|(a, b)| a.access.alias == b.access.alias && (!b.is_store || b.origin < a.origin))
+    pairs.filter(|(a, b)| a.access.may_alias(&b.access) && (!b.is_store || b.origin < a.origin))
 }
 
 fn check_streams(translation: &Translation) -> Planned<()> {
     let Translation { kernel, inputs, streams, .. } = translation;
     let always_overlap = |(a, b): (&Stream, &Stream)| {
         let distance = i64::from(a.access.disp) - i64::from(b.access.disp);
-        a.input == b.input && harmful_distances(a, b, kernel.lanes()).contains(distance)
+        // Stores are made in order, so the second of two to one place wins, as it should.
+        a.input == b.input
+            && !(b.is_store && a.access == b.access)
+            && harmful_distances(a, b, kernel).contains(distance)
     };
     if streams.is_empty() && kernel.reduction.is_none() {
         Err("it does nothing but count")
@@ -185,8 +192,11 @@ impl Copier<'_> {
         let (header, lanes) = (cycle.header, i64::from(vector.lanes()));
         let last = self.enter_bounds(cycle, &vector.counted, prepared.bounds, onward);
         let start = self.wide(vector.counted.index);
-        let spare = self.b.binary(Op::Sub, last, start);
+        let rises = vector.counted.rises();
+        let spare = if rises { self.b.binary(Op::Sub, last, start) } else { self.b.binary(Op::Sub, start, last) };
         let count = self.b.binary_imm(Op::Add, spare, lanes);
+        // From here on, the start is the least index.
+        let start = if rises { start } else { self.b.binary_imm(Op::Sub, last, lanes - 1) };
         let mut inputs = prepared.inputs.clone();
         if let Some(is_ready) = self.alignment_test(vector, &inputs, start, count) {
             onward.push(self.fork(is_ready, header));
@@ -235,8 +245,12 @@ impl Copier<'_> {
         let fills_vector =
             |stream: &&Stream| i64::from(stream.access.scale) * i64::from(vector.lanes()) == VECTOR_BYTES;
         let store = vector.streams.iter().filter(fills_vector).find(|stream| stream.is_store)?;
-        let [first, _] = self.extent(store, inputs, [start, count]);
-        let excess = self.b.binary_imm(Op::And, first, VECTOR_BYTES - i64::from(store.access.scale));
+        let [first, end] = self.extent(store, inputs, [start, count]);
+        let excess = self.b.binary_imm(
+            Op::And,
+            if vector.counted.rises() { first } else { end },
+            VECTOR_BYTES - i64::from(store.access.scale),
+        );
         let is_aligned = self.b.binary_imm(Op::Cmp(Cond::Eq), excess, 0);
         let is_short = self.b.binary_imm(Op::Cmp(Cond::Lt), count, MIN_ALIGNED_TRIPS * i64::from(vector.lanes()));
         Some(self.b.binary(Op::Or, is_aligned, is_short))
@@ -257,7 +271,8 @@ impl Copier<'_> {
                 tests.push(self.are_disjoint(a, b));
                 continue;
             }
-            let (range, key) = (harmful_distances(store, other, vector.lanes()), (store.input, other.input));
+            let (range, key) =
+                (harmful_distances(store, other, &vector.variants[0].kernel), (store.input, other.input));
             let shift = i64::from(other.access.disp) - i64::from(store.access.disp);
             let range = Range::new(range.lo + shift, range.hi + shift);
             match harmful.iter_mut().find(|(pair, known)| *pair == key && known.intersection(range).is_some()) {
@@ -284,7 +299,7 @@ impl Copier<'_> {
             first = self.b.binary(Op::Add, first, bytes);
         }
         let own = [first, self.b.binary_imm(Op::Add, first, access.mem.size().into())];
-        for store in vector.streams.iter().filter(|stream| stream.is_store && stream.access.alias == access.alias) {
+        for store in vector.streams.iter().filter(|stream| stream.is_store && stream.access.may_alias(&access)) {
             let stored = self.extent(store, inputs, span);
             tests.push(self.are_disjoint(own, stored));
         }
@@ -322,17 +337,19 @@ impl Copier<'_> {
     /// Emits the instruction, and brings the loop's parameters up to where it stopped.
     fn run_kernel(&mut self, vector: &VectorLoop, variant: &Variant, inputs: &[Val], count: Val) {
         let (start, count) = (self.real(vector.counted.index), self.b.unary(Op::Truncate, count));
-        let mut operands = vec![start, self.b.binary(Op::Add, start, count)];
+        let mut operands =
+            vec![start, self.b.binary(if variant.kernel.descends { Op::Sub } else { Op::Add }, start, count)];
         operands.extend(inputs.iter().map(|&input| self.as_bits(input)));
         let kernel = self.b.new_kernel(variant.kernel.clone());
         let result = self.b.emit(Op::Vector(kernel), &operands);
         let reached = self.b.unary(Op::Truncate, result);
-        self.b.assume_range(reached, Range::new(0, Range::I32.hi));
+        self.b.assume_range(reached, Range::new(variant.kernel.step().min(0).into(), Range::I32.hi));
         self.bind(vector.counted.index, reached);
         let done = self.b.binary(Op::Sub, reached, start);
         for &tally in &vector.tallies {
             let [amount, address] = [0, 1].map(|index| self.real(self.graph.args(tally)[index]));
-            let iterations = self.b.unary(Op::ZeroExtend, done);
+            let iterations = self.b.binary_imm(Op::Mul, done, variant.kernel.step().into());
+            let iterations = self.b.unary(Op::ZeroExtend, iterations);
             let amount = self.b.binary(Op::Mul, amount, iterations);
             self.b.binary(Op::Tally, amount, address);
         }

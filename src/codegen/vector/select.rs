@@ -90,7 +90,7 @@ pub(super) fn select(kernel: &Kernel, boxing: Boxing, hoists_constants: bool) ->
         s.reduce(reduction, term);
     }
     if let Some(indices) = s.indices {
-        let stride = s.hoisted(s.narrow, splat32(lanes));
+        let stride = s.hoisted(s.narrow, splat32((lanes as i32 * kernel.step()) as u32));
         s.program.body.push(step(Paddd, s.narrow, Some(indices), Some(indices), stride));
     }
     s.program.reg_count = s.is_invariant.len();
@@ -212,7 +212,16 @@ impl Selector<'_> {
     }
 
     fn elements(&self, Address { access, base, .. }: Address) -> Operand {
-        Operand::Elements { position: self.position(base), scale: access.scale, disp: access.disp }
+        Operand::Elements {
+            position: self.position(base),
+            scale: access.scale,
+            disp: access.disp - self.lanes_below() * i32::from(access.scale),
+        }
+    }
+
+    /// How many of a trip's lanes come before that of its first index.
+    fn lanes_below(&self) -> i32 {
+        if self.kernel.descends { self.kernel.lanes() as i32 - 1 } else { 0 }
     }
 
     fn narrowed_value(&mut self, val: Val) -> Selected<Operand> {
@@ -250,7 +259,8 @@ impl Selector<'_> {
             (Op::Input, _) => self.unary(Pbroadcastq, width, Operand::Scalar(self.position(val))),
             (Op::Param, _) => {
                 let start = self.push(step(Pbroadcastd, width, None, None, Operand::Scalar(0)));
-                let counting = Operand::Constant(std::array::from_fn(|lane| lane as u32));
+                let below = self.lanes_below();
+                let counting = Operand::Constant(std::array::from_fn(|lane| (lane as i32 - below) as u32));
                 let indices = self.variable(step(Paddd, width, None, Some(start), counting));
                 Operand::Reg(*self.indices.insert(indices))
             }

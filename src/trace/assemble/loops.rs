@@ -4,14 +4,11 @@ use std::rc::Rc;
 
 use super::merge::{Carried, accepted_as};
 use super::{Assembler, Header, Nest};
-use crate::codegen::lir::{Kind, Mem, Trips};
+use crate::codegen::lir::{Kind, Mem};
 use crate::runtime::FastMap;
 use crate::trace::layout::JIT;
 use crate::trace::slots::Slots;
 use crate::trace::tree::{Event, ExitKind, Slot, SlotType, Trace};
-
-/// How many entries of traces say something of a loop's length.
-const MIN_SAMPLE: u32 = 1000;
 
 /// What a loop's traces do with a slot.
 const READ: u8 = 1;
@@ -54,19 +51,13 @@ impl Assembler<'_> {
             }
         }
         let block = self.new_join(&carried, self.builder.current_block().expect("the typemap may match"));
-        self.builder.expect_trips(block, self.trips());
+        if self.is_fusing {
+            self.builder.expect_trips(block, self.tree.expected_trips(self.jit.options.hot_fuse));
+        }
         self.jump_to_join(block, &carried, slots);
         self.start_join(block, &carried, slots);
         self.header = Some(Rc::new(Header { block, carried, slots: slots.clone() }));
         true
-    }
-
-    /// Judges by how many traces the tree has entered for each time that its loop ended, if it has entered enough.
-    fn trips(&self) -> Trips {
-        let (tree, period) = (self.tree, self.jit.options.hot_fuse);
-        let entered = if tree.trips.get().is_some() { period } else { period.saturating_sub(tree.ticks.get()) };
-        let trips = tree.trips.get().unwrap_or(u64::from(entered) / tree.endings.get().max(1));
-        if self.is_fusing && entered >= MIN_SAMPLE { Trips::about(trips) } else { Trips::Unknown }
     }
 
     /// Adds what the traces of a tree whose frame is at `base` do with the slots.

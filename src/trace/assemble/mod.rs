@@ -157,7 +157,10 @@ impl<'a> Assembler<'a> {
             self.builder.branch(condition, off, on)
         }
         if self.builder.is_reachable(off) {
-            if trace.exits[index as usize].branch.get().is_none() && self.nest.is_none() {
+            // However rare, a branch may lead to an inner loop that does most of the work.
+            let exit = &trace.exits[index as usize];
+            let is_rare = exit.is_rare.get() && self.tree.inner_calls.borrow().is_empty();
+            if is_rare || exit.branch.get().is_none() && self.nest.is_none() {
                 self.builder.mark_cold(off);
             }
             self.departures.push(((off, slots.clone()), trace.clone(), index));
@@ -192,7 +195,7 @@ impl<'a> Assembler<'a> {
     /// Whether the graph goes on where this exit is taken.
     fn is_edge(&self, trace: &Trace, index: u32) -> bool {
         let exit = &trace.exits[index as usize];
-        exit.kind == ExitKind::Leave || exit.branch.get().is_some() && self.has_room()
+        exit.kind == ExitKind::Leave || exit.branch.get().is_some() && !exit.is_left_out.get() && self.has_room()
     }
 
     /// Ends the open block with a trace's exit.
@@ -234,7 +237,7 @@ impl<'a> Assembler<'a> {
         }
     }
 
-    fn tally(&mut self, amount: u32, counter: *mut u64) {
+    pub fn tally(&mut self, amount: u32, counter: *mut u64) {
         let (amount, address) = (self.builder.u64(amount.into()), self.builder.u64(counter as u64));
         self.builder.binary(Op::Tally, amount, address);
     }

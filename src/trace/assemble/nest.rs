@@ -55,7 +55,8 @@ impl Assembler<'_> {
     /// What is left of the room once the tree and its inner ones are taken in; trees that call one another use it up.
     /// A tree that calls out does not fit: such a call needs the tree's own frame, and costs more than calling the tree.
     fn room_after(&self, tree: &Tree, room: usize) -> Option<usize> {
-        let rest = room.checked_sub(tree.size.get()).filter(|_| !tree.calls_out.get())?;
+        let rest =
+            room.checked_sub(tree.size.get()).filter(|_| !tree.calls_out.get() && !tree.leaves_out_branches.get())?;
         tree.inner_calls.borrow().iter().try_fold(rest, |rest, call| self.room_after(&*self.newest_tree(call)?, rest))
     }
 

@@ -9,7 +9,7 @@ use crate::runtime::{
     Value,
 };
 use crate::trace::layout::{
-    self, CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, FLAGS, KIND, LENGTH, SHAPE, SLOTS_POINTER, WORD,
+    self, CAPACITY, ELEMENTS_KIND, ELEMENTS_POINTER, FLAGS, KIND, LENGTH, SHAPE, SLOTS_POINTER, WORD,
 };
 
 pub(super) const MAX_INLINE_ELEMENTS: usize = (MAX_ALLOC as usize - Storage::PREFIX) / 8;
@@ -100,7 +100,7 @@ impl Recorder<'_> {
     }
 
     /// Gives the cell, and the address of the values.
-    fn allocate_storage(&mut self, values: &[Val], least_capacity: usize) -> (Val, Val) {
+    fn allocate_storage(&mut self, kind: ElementsKind, values: &[Val], least_capacity: usize) -> (Val, Val) {
         let (size, capacity) = Storage::size_for(least_capacity);
         let cell = self.allocate(size, &Header::new(CellKind::Values as u8, capacity, 0, 0), false);
         let data = self.b.binary_imm(Op::Add, cell, Storage::PREFIX as i64);
@@ -108,14 +108,14 @@ impl Recorder<'_> {
         self.initialize(Mem::U31, CAPACITY, data, Storage::CAPACITY_OFFSET, capacity.into());
         for (&value, index) in values.iter().zip(0..) {
             let index = self.b.i32(index);
-            self.b.store_element(Mem::I64, ELEMENT, data, index, 0, value);
+            self.b.emit(Op::Store(layout::element(Some(kind))), &[value, data, index]);
         }
         (cell, data)
     }
 
     /// Makes room in an object that has none for elements, and gives its address.
     pub(super) fn give_first_storage(&mut self, owner: Val) -> Val {
-        let (cell, data) = self.allocate_storage(&[], Storage::FIRST_CAPACITY);
+        let (cell, data) = self.allocate_storage(ElementsKind::ANY, &[], Storage::FIRST_CAPACITY);
         self.b.store(Mem::I64, ELEMENTS_POINTER, owner, Object::ELEMENTS_OFFSET, data);
         self.b.barrier(owner, cell, None);
         data
@@ -123,7 +123,7 @@ impl Recorder<'_> {
 
     /// An array of at most [`MAX_INLINE_ELEMENTS`] values, in the form in which this kind stores them.
     pub(super) fn allocate_array(&mut self, kind: ElementsKind, values: &[Val]) -> Val {
-        let elements = (!values.is_empty()).then(|| self.allocate_storage(values, values.len()).1);
+        let elements = (!values.is_empty()).then(|| self.allocate_storage(kind, values, values.len()).1);
         let shape = self.vm.instance_shape(Intrinsic::ArrayPrototype, ArrayData::class());
         let header = Object::new_header(shape);
         header.aux.set(kind.0);

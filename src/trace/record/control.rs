@@ -19,6 +19,7 @@ impl Recorder<'_> {
     pub(super) fn record_anchor(&mut self) {
         if self.tree.anchor.body.is_some() {
             self.expect_global_assignments();
+            self.note_totals();
             let tripwire = self.b.load(Mem::I64, Alias::VOLATILE, Val::CONTEXT, TRIPWIRE);
             self.side_exit(self.place.clone(), ExitKind::Mismatch, "the typemap does not match");
             let needs_attention = self.b.binary_imm(lir::Op::Cmp(Cond::Eq), tripwire, 0);
@@ -86,6 +87,12 @@ impl Recorder<'_> {
     /// Tells the oracle of slots that came in as integers and go round as doubles.
     fn close_loop(&mut self) -> Stop {
         let is_trunk = self.tree.trunk.get().is_none();
+        for total in std::mem::take(&mut self.totals) {
+            let is_number = self.frame.get(Reg(total.0 as u16)).is_number();
+            if is_number && self.typemap.iter().all(|entry| entry.0 != total.0) {
+                self.typemap.push(total);
+            }
+        }
         let typemap = self.tree.trunk.get().map_or(&self.typemap, |trunk| &trunk.1);
         let widened =
             |&&(slot, ty): &&(Slot, SlotType)| ty == SlotType::Int32 && self.frame.get(Reg(slot as u16)).is_double();

@@ -1,14 +1,15 @@
 //! Indexed properties of arrays, other objects, typed arrays and strings.
 
 use super::numbers::Number;
+use super::uses::Use;
 use super::{Operand, Recorder};
 use crate::bytecode::Reg;
-use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
+use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::runtime::{
     Assumption, CellKind, ElementType, ElementsKind, MAX_DENSE_LENGTH, Object, Seen, Storage, TypedView, Value,
 };
 use crate::trace::helpers;
-use crate::trace::layout::{BUFFER, CAPACITY, ELEMENT, ELEMENTS_KIND, ELEMENTS_POINTER, FLAGS, KIND, LENGTH};
+use crate::trace::layout::{self, BUFFER, CAPACITY, ELEMENTS_KIND, ELEMENTS_POINTER, FLAGS, KIND, LENGTH};
 
 /// A typed array on trace.
 pub(super) struct View {
@@ -110,7 +111,7 @@ impl Recorder<'_> {
 
     /// The element, or a hole. Only the elements of a kind without holes come with their type.
     pub(super) fn load_element(&mut self, dense: Dense, index: Val) -> Val {
-        let element = self.b.load_element(Mem::I64, ELEMENT, dense.data, index, 0);
+        let element = self.b.emit(Op::Load(layout::element(dense.kind)), &[dense.data, index]);
         match dense.kind.filter(|kind| !kind.has(ElementsKind::HOLEY)) {
             Some(kind) => self.with_type_of(kind, element),
             None => element,
@@ -182,14 +183,32 @@ impl Recorder<'_> {
             let (index, position) = self.index(key)?;
             let is_in_range = self.b.cmp(Cond::ULt, index, view.length);
             self.guard(is_in_range, position < view.seen_length, "out of range");
-            if position < view.seen_length { self.load_typed(owner, &view, index, position) } else { undefined }
+            if position < view.seen_length {
+                self.load_typed(owner, &view, index, position, Some(dst))
+            } else {
+                undefined
+            }
         } else {
             let (object, position) = (owner.seen.as_object()?, position?);
             let dense = self.dense(owner, self.trusts_kind())?;
             let (index, _) = self.index(key)?;
             if self.guard_bounds(index, dense.length, position < object.element_storage().len()) {
-                let element = self.load_element(dense, index);
-                self.unholed(dense, element, object.dense_element(position).is_none())?
+                let (element, seen) = (self.load_element(dense, index), object.dense_element(position));
+                // What arithmetic is about to test rules out a hole too.
+                let is_untyped = dense.kind.is_none_or(|kind| kind == ElementsKind::ANY.with(ElementsKind::HOLEY));
+                if is_untyped
+                    && self.retries == 0
+                    && seen.is_some_and(Value::is_number)
+                    && self.use_of(dst) <= Use::Number
+                {
+                    let of_ints = Seen::elements(ElementsKind::INT32) | Seen::elements(ElementsKind::HOLEY);
+                    let is_int =
+                        self.place.instr().profile.get() & Seen::ELEMENTS == of_ints && seen.is_some_and(Value::is_int);
+                    self.guard_is(if is_int { Kind::Int32 } else { Kind::Number }, element, "not a number");
+                    element
+                } else {
+                    self.unholed(dense, element, seen.is_none())?
+                }
             } else {
                 self.assume_plain_prototypes().map(|()| undefined)?
             }
@@ -198,7 +217,14 @@ impl Recorder<'_> {
         Some(())
     }
 
-    pub(super) fn load_typed(&mut self, array: Operand, view: &View, index: Val, position: usize) -> Val {
+    pub(super) fn load_typed(
+        &mut self,
+        array: Operand,
+        view: &View,
+        index: Val,
+        position: usize,
+        dst: Option<Reg>,
+    ) -> Val {
         let loaded = self.b.load_element(memory_of(view.element), BUFFER, view.data, index, 0);
         let number = match view.element {
             ElementType::Float32 | ElementType::Float64 => Number::Double(self.b.unary(Op::Canonicalize, loaded)),
@@ -207,7 +233,8 @@ impl Recorder<'_> {
                     .seen
                     .as_object()
                     .and_then(|array| array.fixed_typed_view(self.vm)?.1.get_number(view.element, position));
-                self.unsigned(loaded, seen.is_some_and(Value::is_int) && !self.place.instr().has_seen(Seen::OVERFLOW))
+                let is_small = seen.is_some_and(Value::is_int) && !self.place.instr().has_seen(Seen::OVERFLOW);
+                self.unsigned(loaded, is_small && dst.is_none_or(|dst| self.use_of(dst) > Use::Summand))
             }
             _ => Number::Int(loaded),
         };
@@ -239,7 +266,7 @@ impl Recorder<'_> {
         self.guard_bounds(index, dense.length, true);
         let (kind, stored) = self.admit(kind, value)?;
         self.widen(owner, kind);
-        self.store_element(owner.val, dense.data, index, stored);
+        self.store_element(owner.val, kind, dense.data, index, stored);
         Some(())
     }
 
@@ -266,8 +293,8 @@ impl Recorder<'_> {
         self.b.store(Mem::U16, ELEMENTS_KIND, owner.val, KIND, kinds);
     }
 
-    fn store_element(&mut self, owner: Val, data: Val, index: Val, value: Val) {
-        self.b.store_element(Mem::I64, ELEMENT, data, index, 0, value);
+    fn store_element(&mut self, owner: Val, kind: ElementsKind, data: Val, index: Val, value: Val) {
+        self.b.emit(Op::Store(layout::element(Some(kind))), &[value, data, index]);
         let index = self.b.unary(Op::ZeroExtend, index);
         let offset = self.b.binary_imm(Op::Shl, index, 3);
         let address = self.b.binary(Op::Add, data, offset);
@@ -301,8 +328,43 @@ impl Recorder<'_> {
         self.widen(owner, kind);
         let length = self.b.binary_imm(Op::Add, dense.length, 1);
         self.b.store(Mem::U31, LENGTH, data, Storage::LEN_OFFSET, length);
-        self.store_element(owner.val, data, dense.length, stored);
+        self.store_element(owner.val, kind, data, dense.length, stored);
         Some(length)
+    }
+
+    /// Appends several values to an array that has room for them and admits them as it is. Gives its new length.
+    pub(super) fn append_all(&mut self, owner: Operand, values: &[Operand]) -> Option<Val> {
+        let object =
+            owner.seen.as_object().filter(|object| object.is_array() && !object.header().has(Object::PROTOTYPE))?;
+        let (kind, storage) = (object.elements_kind(), object.element_storage());
+        let fits = kind.is_unrestricted() && storage.len() + values.len() <= storage.capacity();
+        (fits && values.iter().all(|value| kind.admitting(value.seen) == kind))
+            .then(|| self.assume_plain_prototypes())??;
+        let dense = self.dense(owner, true)?;
+        let stored: Vec<Val> = values.iter().map(|&value| Some(self.admit(kind, value)?.1)).collect::<Option<_>>()?;
+        let capacity = self.b.load(Mem::U31, CAPACITY, dense.data, Storage::CAPACITY_OFFSET);
+        let length = self.b.binary_imm(Op::Add, dense.length, values.len() as i64);
+        let has_room = self.b.cmp(Cond::ULe, length, capacity);
+        self.guard(has_room, true, "a full array");
+        self.b.store(Mem::U31, LENGTH, dense.data, Storage::LEN_OFFSET, length);
+        for (value, offset) in stored.into_iter().zip(0..) {
+            let index = self.b.binary_imm(Op::Add, dense.length, offset);
+            self.store_element(owner.val, kind, dense.data, index, value);
+        }
+        Some(length)
+    }
+
+    /// ToUint8Clamp, in the low byte. Adding 2^52 rounds the fraction away, to even.
+    fn clamped(&mut self, double: Val) -> Val {
+        let clamped =
+            [(FloatCond::Gt, 0.0), (FloatCond::Lt, 255.0)].into_iter().fold(double, |double, (cond, bound)| {
+                let bound = self.b.f64(bound);
+                let is_within = self.b.fcmp(cond, double, bound);
+                self.b.select(is_within, self.b.with_any_nan(double), bound)
+            });
+        let shift = self.b.f64(2f64.powi(52));
+        let sum = self.b.binary(Op::FAdd, clamped, shift);
+        self.b.unary(Op::FloatToBits, sum)
     }
 
     fn store_typed(&mut self, view: &View, key: Operand, value: Operand) -> Option<()> {
@@ -321,7 +383,7 @@ impl Recorder<'_> {
             }
             (ElementType::Uint8Clamped, _) => {
                 let double = self.double(number);
-                self.b.call(&helpers::CLAMP_TO_BYTE, &[double])
+                self.clamped(double)
             }
             _ => self.truncated(number),
         };

@@ -144,7 +144,7 @@ impl Recorder<'_> {
         let length = view.as_ref().map(|view| view.length).or(dense.map(|dense| dense.length))?;
         let is_in_range = self.b.cmp(Cond::ULt, index, length);
         self.guard(is_in_range, true, "the end of the array");
-        let Some(dense) = dense else { return Some(self.load_typed(array, &view?, index, position)) };
+        let Some(dense) = dense else { return Some(self.load_typed(array, &view?, index, position, None)) };
         let element = self.load_element(dense, index);
         self.guard_not_hole(element, "a hole");
         Some(element)

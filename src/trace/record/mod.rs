@@ -22,6 +22,7 @@ mod numbers;
 mod properties;
 mod queries;
 mod strings;
+mod uses;
 mod values;
 mod variables;
 
@@ -115,6 +116,8 @@ pub struct Recorder<'a> {
     place: Place,
     draft: Draft,
     typemap: Typemap,
+    /// The types at the anchor of the slots in which the loop computes, on whatever path.
+    totals: Typemap,
     /// Where the interpreter has got to, once it has executed the current instruction.
     outcome: Option<Flow>,
     /// How many traces in a row have failed at the current instruction.
@@ -127,7 +130,7 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     fn new(vm: &'a mut Vm, jit: &'a Jit, tree: &'a Rc<Tree>, frame: Frame, place: Place) -> Recorder<'a> {
         let (b, may_specialize) = (jit.take_builder(), jit.options.is_enabled("specialize"));
-        let (draft, typemap) = Default::default();
+        let (draft, typemap, totals) = Default::default();
         Recorder {
             vm,
             jit,
@@ -137,6 +140,7 @@ impl<'a> Recorder<'a> {
             place,
             draft,
             typemap,
+            totals,
             outcome: None,
             retries: 0,
             is_patient: false,

@@ -43,10 +43,15 @@ impl Recorder<'_> {
             arguments.get(..count)?.iter().map(|&argument| self.number(argument, true)).collect::<Option<_>>()?;
         let are_ints = numbers.iter().all(|number| matches!(number, Number::Int(_)));
         let operands: Vec<Val> = numbers.into_iter().map(|number| self.double(number)).collect();
-        let result = self.call_math(function, &operands);
-        let result = self.b.unary(Op::Canonicalize, result);
+        let is_power = function == number::power as *const ();
+        let result = if is_power && self.b.constant_bits(operands[1]) == Some(2f64.to_bits()) {
+            self.b.binary(Op::FMul, operands[0], operands[0])
+        } else {
+            let result = self.call_math(function, &operands);
+            self.b.unary(Op::Canonicalize, result)
+        };
         // A power of integers is mostly wanted as one.
-        let is_int = count == 2 && are_ints && function == number::power as *const () && {
+        let is_int = are_ints && is_power && {
             let seen = |index: usize| arguments[index].seen.as_number().unwrap_or_default();
             number::exact_int32(number::power(seen(0), seen(1))).is_some()
         };
@@ -83,6 +88,9 @@ impl Recorder<'_> {
                 self.guard_imm(Cond::Ne, kind, CellKind::Exotic as i64, "an exotic object");
                 let is_array = self.b.binary_imm(Op::Cmp(Cond::Eq), kind, CellKind::Array as i64);
                 Some(self.b.boxed(Kind::Bool, is_array))
+            }
+            Inline::ArrayPush if call.arguments.len() > 1 => {
+                self.append_all(call.this, &call.arguments).map(|length| self.b.boxed(Kind::Int32, length))
             }
             Inline::ArrayPush => {
                 let value =
@@ -171,6 +179,12 @@ impl Recorder<'_> {
                 return Some(Number::Double(self.b.unary(op, double)));
             }
             (_, Number::Int(_) | Number::Wide(_)) => return Some(x),
+            (Inline::MathFloor, Number::Double(quotient))
+                if seen.is_finite()
+                    && let Some(floor) = self.floored_quotient(quotient) =>
+            {
+                return Some(Number::Int(floor));
+            }
             (Inline::MathFloor, _) => (Op::FFloor, f64::floor),
             (Inline::MathCeil, _) => (Op::FCeil, f64::ceil),
             (Inline::MathTrunc, _) => (Op::FTrunc, f64::trunc),

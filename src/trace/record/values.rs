@@ -137,6 +137,9 @@ impl Recorder<'_> {
             executed,
             retries,
             count: 0.into(),
+            runs: 0.into(),
+            is_rare: false.into(),
+            is_left_out: false.into(),
             branch: Default::default(),
         });
         self.draft.exits.len() as u32 - 1
