@@ -13,7 +13,7 @@ const WAIT_SLICE: Duration = Duration::from_millis(5);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 32);
 
 pub static ATOMICS: Builtin = Builtin::object(&[
-    Member::method("load", 2, |vm, args| Place::new(vm, args)?.update(vm, |old| old)),
+    Member::method("load", 2, |vm, args| Place::new(vm, args)?.update(vm, &|old| old)),
     Member::method("store", 3, store),
     Member::method("add", 3, |vm, args| combine(vm, args, u64::wrapping_add)),
     Member::method("sub", 3, |vm, args| combine(vm, args, u64::wrapping_sub)),
@@ -44,6 +44,7 @@ impl Place {
         Place::in_array(vm, args, is_integer, "an integer typed array")
     }
 
+    #[inline]
     fn in_array(vm: &mut Vm, args: Args, fits: fn(TypedArray) -> bool, what: &str) -> JsResult<Place> {
         let array =
             TypedArray::of(args.get(0)).filter(|&array| fits(array)).ok_or_else(|| args.get(0).is_not(vm, what))?;
@@ -65,6 +66,7 @@ impl Place {
     }
 
     /// RevalidateAtomicAccess: the element's bytes, and their value.
+    #[inline(always)]
     fn read(self, vm: &mut Vm) -> JsResult<(Span, u64)> {
         let size = self.array.element().size();
         let span = self.array.checked_span(vm)?.clip(self.index * size..usize::MAX);
@@ -72,7 +74,7 @@ impl Place {
     }
 
     /// Changes the element, and gives its old value.
-    fn update(self, vm: &mut Vm, change: impl FnOnce(u64) -> u64) -> JsResult<Value> {
+    fn update(self, vm: &mut Vm, change: &dyn Fn(u64) -> u64) -> JsResult<Value> {
         let ((span, old), element) = (self.read(vm)?, self.array.element());
         span.store(vm, 0, element.size(), change(old));
         Ok(element.decode(vm, old))
@@ -82,7 +84,7 @@ impl Place {
 fn combine(vm: &mut Vm, args: Args, operation: fn(u64, u64) -> u64) -> JsResult<Value> {
     let place = Place::new(vm, args)?;
     let operand = place.encode(vm, args.get(2))?;
-    place.update(vm, |old| operation(old, operand))
+    place.update(vm, &|old| operation(old, operand))
 }
 
 fn store(vm: &mut Vm, args: Args) -> JsResult<Value> {
@@ -90,13 +92,13 @@ fn store(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let value =
         if place.array.element().is_bigint() { value.to_bigint(vm)?.into() } else { value.to_integer(vm)?.into() };
     let bits = place.encode(vm, value)?;
-    place.update(vm, |_| bits).map(|_| value)
+    place.update(vm, &|_| bits).map(|_| value)
 }
 
 fn compare_exchange(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let place = Place::new(vm, args)?;
     let (expected, replacement) = (place.encode(vm, args.get(2))?, place.encode(vm, args.get(3))?);
-    place.update(vm, |old| if old == expected { replacement } else { old })
+    place.update(vm, &|old| if old == expected { replacement } else { old })
 }
 
 fn pause(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -87,10 +87,12 @@ pub fn copy_for(vm: &mut Vm, method: Object, callback: Option<Gc<Code>>, count: 
 
 pub(super) fn call_looping(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let callback = args.get(parts_of(args.callee()).2).as_object().and_then(Object::as_closure);
-    let count = args
-        .this()
-        .as_object()
-        .map_or(0, |this| this.fixed_typed_view(vm).map_or(this.element_storage().len(), |(_, view)| view.len));
+    let count = args.this().as_object().map_or(0, |this| match this.fixed_typed_view(vm) {
+        Some((_, view)) => view.len,
+        None if this.is_array() => this.element_storage().len(),
+        // How much an iterator has to give is not known.
+        None => HOT / 4,
+    });
     let copy = copy_for(vm, args.callee(), callback.map(|closure| closure.code), count);
     vm.call(copy, args.this(), args.as_slice())
 }

@@ -1,11 +1,9 @@
 //! Proxy.
 
-use std::collections::HashSet;
-
 use super::object::prototype_value;
 use crate::runtime::{
-    Args, Attrs, Builtin, Descriptor, Exotic, JsResult, List, Member, NativeSpec, Object, Property, PropertyKey, Throw,
-    Value, Vm,
+    Args, Attrs, Builtin, Descriptor, Exotic, FastSet, JsResult, List, Member, NativeSpec, Object, Property,
+    PropertyKey, Throw, Value, Vm,
 };
 use crate::{class, error, throw, traced};
 
@@ -306,7 +304,7 @@ impl Exotic for Traps {
         let Some(trap) = trap else { return target.own_keys(vm) };
         let names = trap.call(vm, &[target.into()])?;
         let keys = key_list(vm, names)?;
-        let mut unmatched = HashSet::new();
+        let mut unmatched = FastSet::default();
         if let Some(key) = keys.keys().find(|&key| !unmatched.insert(key)) {
             return Err(trap.broke(vm, &format!("trap returned duplicate entries: '{key}'")));
         }

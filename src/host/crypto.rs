@@ -1,5 +1,6 @@
 //! MD5 (RFC 1321), SHA-1 and SHA-256 (FIPS 180-4), and random bytes, for `js/crypto.js`.
 
+use std::arch::x86_64::*;
 use std::array;
 
 use super::output::blocking;
@@ -97,7 +98,7 @@ impl Digest {
                 Digest { compress: md5, constants, size: 4, is_big_endian: false, ..base }
             }
             "sha256" => Digest {
-                compress: sha256,
+                compress: if is_x86_feature_detected!("sha") { sha256_by_processor } else { sha256 },
                 constants: from_primes(f64::cbrt),
                 state: from_primes(f64::sqrt),
                 size: 8,
@@ -200,4 +201,27 @@ fn sha256(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
         }
     }
     accumulate(state, &working);
+}
+
+/// The processor must have the SHA extensions, which come with SSSE3.
+fn sha256_by_processor(state: &mut Words, block: &[u8; BLOCK], constants: &[u32; 64]) {
+    #[target_feature(enable = "sha,ssse3")]
+    fn rounds([a, b, c, d, e, f, g, h]: Words, words: [u32; 16], constants: &[u32; 64]) -> Words {
+        let vector = |[a, b, c, d]: [u32; 4]| _mm_setr_epi32(a as i32, b as i32, c as i32, d as i32);
+        let mut halves = [vector([f, e, b, a]), vector([h, g, d, c])];
+        let mut w: [__m128i; 4] = array::from_fn(|index| vector(words.as_chunks().0[index]));
+        for &constants in constants.as_chunks().0 {
+            let terms = _mm_add_epi32(w[0], vector(constants));
+            halves[1] = _mm_sha256rnds2_epu32(halves[1], halves[0], terms);
+            halves[0] = _mm_sha256rnds2_epu32(halves[0], halves[1], _mm_shuffle_epi32::<0x0E>(terms));
+            let partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[0], w[1]), _mm_alignr_epi8::<4>(w[3], w[2]));
+            w = [w[1], w[2], w[3], _mm_sha256msg2_epu32(partial, w[3])];
+        }
+        // SAFETY: any bits are valid words.
+        let [f, e, b, a, h, g, d, c] = unsafe { std::mem::transmute::<[__m128i; 2], Words>(halves) };
+        [a, b, c, d, e, f, g, h]
+    }
+    // SAFETY: this function is chosen only where the processor has these features.
+    let words = unsafe { rounds(*state, big_endian_words(block), constants) };
+    accumulate(state, &words);
 }

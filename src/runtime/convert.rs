@@ -167,7 +167,15 @@ impl Value {
     }
 
     /// ToIndex. `what` completes the message "Invalid ...".
+    #[inline]
     pub fn to_index(self, vm: &mut Vm, what: &str) -> JsResult<u64> {
+        match self.as_int() {
+            Some(index @ 0..) => Ok(index as u64),
+            _ => self.convert_to_index(vm, what),
+        }
+    }
+
+    fn convert_to_index(self, vm: &mut Vm, what: &str) -> JsResult<u64> {
         match self.to_integer(vm)? {
             index @ 0.0..=MAX_SAFE_INTEGER => Ok(index as u64),
             index => throw!(vm, RangeError, "Invalid {what}: {}", Value::number(index).describe(vm)),
@@ -180,7 +188,8 @@ impl Value {
         if self.is_undefined() {
             return Ok(default);
         }
-        let index = self.to_integer(vm)? as i64;
+        let index =
+            self.as_int().map_or_else(|| self.to_integer(vm).map(|index| index as i64), |int| Ok(int.into()))?;
         Ok(if index < 0 { len.saturating_add_signed(index) } else { len.min(index as u64) })
     }
 

@@ -1,8 +1,6 @@
 //! The keys that `for-in` visits.
 
-use std::collections::HashSet;
-
-use super::{CellKind, JsResult, List, Object, Value, Vm};
+use super::{CellKind, FastSet, JsResult, List, Object, Value, Vm};
 
 /// The state of a `for-in` loop, but for its position: the object, and a list of strings.
 /// The list's first item is the shape under which all the keys are known to exist, or `undefined`.
@@ -72,7 +70,7 @@ fn append_unshadowed(vm: &mut Vm, names: List, object: Object, holder: Object) -
 fn collect_keys(vm: &mut Vm, object: Object) -> JsResult<List> {
     let names = List::from_slice(vm, &[Value::UNDEFINED]);
     // The keys of the objects visited so far. They go into a set only if a prototype has something enumerable.
-    let (nearer, mut shadowing, mut hashed) = (List::new(vm), HashSet::new(), 0);
+    let (nearer, mut shadowing, mut hashed) = (List::new(vm), FastSet::default(), 0);
     let mut next = Some(object);
     while let Some(holder) = next {
         let has_any = holder.kind() >= CellKind::TypedArray

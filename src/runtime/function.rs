@@ -107,6 +107,10 @@ pub enum Query {
     IterateArray(super::Part),
     IterateTyped(super::Part),
     IterateString,
+    DatePart {
+        is_local: bool,
+        part: u8,
+    },
     /// The helpers with which `map` and its like make their results.
     OpenSink,
     CloseSink,

@@ -282,6 +282,11 @@ helpers! {
         (!may_throw && collection.insert(vm, key, value).is_ok()).into()
     }
 
+    DATE_PART: Effects::Writes(&[]), (I64, I64, I32, I32) -> I64
+    fn date_part(vm: &mut Vm, date: Object, is_local: u32, part: u32) -> Value {
+        crate::builtins::date::part_of(vm, date, is_local != 0, part as u8)
+    }
+
     RANDOM: Effects::Writes(&[]), (I64) -> F64
     fn random(state: &mut Random) -> f64 {
         state.draw()

@@ -2,7 +2,7 @@
 
 use super::this_object;
 use crate::runtime::{
-    Args, ArrayIterator, Attrs, Builtin, Inline, Intrinsic, JsResult, Member, NativeSpec, Object, Part, Query, Typed,
+    Args, ArrayIterator, Attrs, Builtin, Inline, Intrinsic, JsResult, Member, NativeSpec, Part, Query, Typed,
     TypedArray, Value, Vm,
 };
 use crate::throw;
@@ -18,14 +18,6 @@ pub const ENTRIES: Member = Member::Method(opener("entries", Part::Entries), Att
 pub static ITERATOR_PROTOTYPE: Builtin =
     Builtin::object(&[Member::typed("next", 0, next, Typed::Step(step)), Member::tag("Array Iterator")])
         .inheriting(Some(Intrinsic::IteratorPrototype));
-
-impl ArrayIterator {
-    /// Whether the value is the built-in `next` of array iterators.
-    pub fn is_next(value: Value) -> bool {
-        let spec = value.as_object().and_then(Object::native_spec);
-        matches!((spec, ITERATOR_PROTOTYPE.members), (Some(spec), [Member::Method(next, _), ..]) if std::ptr::eq(spec, next))
-    }
-}
 
 /// `keys`, `values` and `entries`, of arrays and of typed arrays. The method's row tells which it is.
 pub fn iterate(vm: &mut Vm, args: Args) -> JsResult<Value> {

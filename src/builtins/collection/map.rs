@@ -3,7 +3,8 @@
 use super::iterator::MAP_LOOP;
 use super::{MapData, MapIteratorData};
 use crate::builtins::hosted::hosted;
-use crate::runtime::{Args, Builtin, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Value, Vm};
+use crate::builtins::object::fill_groups;
+use crate::runtime::{Args, Builtin, Instance, Intrinsic, JsResult, Member, NativeSpec, Value, Vm};
 
 pub static CONSTRUCTOR: Builtin = Builtin::constructor(
     NativeSpec::new("Map", 0, |vm, args| MapData::construct(vm, args, Intrinsic::MapPrototype)),
@@ -37,16 +38,13 @@ impl MapData {
 }
 
 fn group_by(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let (classify, groups, mut index) = (args.get(1).expect_callable(vm)?, MapData::create(vm), 0u64);
-    IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, item| {
-        let key = vm.call(classify, Value::UNDEFINED, &[item, index.into()])?;
-        index += 1;
-        if let Some(group) = groups.find(vm, key).and_then(Value::as_object) {
-            group.push_dense(vm, item);
-            return Ok(());
+    let groups = MapData::create(vm);
+    fill_groups(vm, args, &|vm, key| match groups.find(vm, key).and_then(Value::as_object) {
+        Some(group) => Ok(group),
+        None => {
+            let group = vm.new_array(&[]);
+            groups.insert(vm, key, group.into()).map(|()| group)
         }
-        let group = vm.new_array(&[item]);
-        groups.insert(vm, key, group.into())
     })?;
     Ok(groups.into())
 }

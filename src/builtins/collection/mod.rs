@@ -7,6 +7,7 @@ pub(super) mod weak;
 
 pub use iterator::{MapIteratorData, SetIteratorData, standard_iteration};
 
+use super::object::read_entry;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
     Args, Entries, HashedKey, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, NativeSpec,
@@ -129,11 +130,7 @@ where
             return Ok(this.into());
         }
         items.for_each(vm, &mut |vm, item| {
-            let entry = match item.as_object() {
-                _ if !Self::HAS_VALUES => [item; 2],
-                Some(entry) => [entry.get(vm, 0u32)?, entry.get(vm, 1u32)?],
-                None => throw!(vm, TypeError, "Iterator value {} is not an entry object", item.describe(vm)),
-            };
+            let entry = if Self::HAS_VALUES { read_entry(vm, item)? } else { [item; 2] };
             match is_standard {
                 true => this.insert(vm, entry[0], entry[1]),
                 false => vm.call(adder, this, &entry[..1 + usize::from(Self::HAS_VALUES)]).map(drop),

@@ -68,7 +68,12 @@ impl Civil {
 
     #[inline(always)]
     pub fn get(&self, part: Part) -> i32 {
-        if part == Part::Year { self.year } else { self.rest[part as usize - 1].into() }
+        self.nth(part as u8)
+    }
+
+    #[inline(always)]
+    pub fn nth(&self, part: u8) -> i32 {
+        usize::from(part).checked_sub(1).map_or(self.year, |index| self.rest[index].into())
     }
 
     /// The parts that [`make_date`] takes.

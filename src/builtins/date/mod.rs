@@ -15,7 +15,8 @@ use parse::Parsed;
 use zone_names::Zone;
 
 use crate::runtime::{
-    Args, Attrs, Builtin, Hint, Intrinsic, JsResult, JsString, Member, NativeSpec, TimeZone, Value, Vm, is_trimmed,
+    Args, Attrs, Builtin, Hint, Intrinsic, JsResult, JsString, Member, NativeSpec, Object, Query, TimeZone, Value, Vm,
+    is_trimmed,
 };
 use crate::unicode::Units;
 use crate::{class, throw, traced, untraced};
@@ -59,7 +60,12 @@ pub static CONSTRUCTOR: Builtin = Builtin::constructor(
 
 macro_rules! getter {
     ($name:literal, $clock:ident, $part:ident) => {
-        Member::method($name, 0, |vm, args| get(vm, args, Clock::$clock, Part::$part))
+        Member::typed(
+            $name,
+            0,
+            |vm, args| get(vm, args, Clock::$clock, Part::$part),
+            Query::DatePart { is_local: Clock::$clock as u8 == Clock::Local as u8, part: Part::$part as u8 }.typed(),
+        )
     };
 }
 
@@ -215,18 +221,24 @@ fn parse(vm: &mut Vm, text: JsString) -> f64 {
 
 #[inline(never)]
 fn get(vm: &mut Vm, args: Args, clock: Clock, part: Part) -> JsResult<Value> {
-    let known = this_date(vm, args).filter(|_| clock == Clock::Local).and_then(|date| date.local.get());
-    known.map(|local| Value::int(local.get(part))).map_or_else(|| compute(vm, args, clock, part), Ok)
+    args.this_as::<DateData>(vm).map(|date| part_of(vm, date, clock == Clock::Local, part as u8))
+}
+
+/// What a getter gives. Traces call this too.
+#[inline]
+pub fn part_of(vm: &mut Vm, date: Object, is_local: bool, part: u8) -> Value {
+    let known = date.data::<DateData>(vm).filter(|_| is_local).and_then(|date| date.local.get());
+    known.map(|local| Value::int(local.nth(part))).unwrap_or_else(|| compute(vm, date, is_local, part))
 }
 
 #[inline(never)]
-fn compute(vm: &mut Vm, args: Args, clock: Clock, part: Part) -> JsResult<Value> {
-    let Some(time) = this_time(vm, args)? else { return Ok(Value::NAN) };
-    let civil = clock.read(vm, time);
-    if let Some(date) = this_date(vm, args).filter(|_| clock == Clock::Local) {
+fn compute(vm: &mut Vm, date: Object, is_local: bool, part: u8) -> Value {
+    let Some(time) = date.data::<DateData>(vm).and_then(|date| valid(date.time)) else { return Value::NAN };
+    let civil = if is_local { Clock::Local } else { Clock::Universal }.read(vm, time);
+    if let Some(date) = date.data::<DateData>(vm).filter(|_| is_local) {
         date.local.get_or_init(|| civil);
     }
-    Ok(Value::int(civil.get(part)))
+    Value::int(civil.nth(part))
 }
 
 fn get_time(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -1,12 +1,13 @@
 //! The methods that make one iterator out of others, lazily.
 
 use super::helper::{Advance, Helper, HelperData, with_record};
-use super::{check_count, choose, expect_integral, open_flattenable, open_receiver, open_with_function};
+use super::{check_count, choose, expect_integral, open_flattenable, open_receiver};
 use crate::runtime::{Args, IteratorRecord, JsResult, List, Value, Vm, WellKnown};
 use crate::throw;
 
 fn by_function(vm: &mut Vm, args: Args, advance: Advance) -> JsResult<HelperData> {
-    open_with_function(vm, args).map(|(source, function)| HelperData::new(source, advance).with(function, 0.0))
+    let (source, function) = open_receiver(vm, args, |vm| args.get(0).expect_callable(vm))?;
+    Ok(HelperData::new(source, advance).with(function, 0.0))
 }
 
 fn by_count(vm: &mut Vm, args: Args, advance: Advance) -> JsResult<Value> {

@@ -7,9 +7,10 @@ mod zip;
 
 pub use helper::PROTOTYPE as HELPER_PROTOTYPE;
 
+use super::hosted::looping;
 use crate::runtime::{
-    Args, Builtin, Inline, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Object, Throw, Typed,
-    Value, Vm, WellKnown,
+    Args, Builtin, Inline, Instance, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec, Throw, Typed, Value, Vm,
+    WellKnown,
 };
 use crate::{class, error, throw, traced};
 
@@ -32,12 +33,12 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
         NativeSpec::new("get constructor", 0, |vm, _| Ok(vm.intrinsic(Intrinsic::Iterator).into())),
         NativeSpec::new("set constructor", 1, |vm, args| set_on_heir(vm, args, "constructor")),
     ]),
-    Member::method("reduce", 1, consume::reduce),
+    looping!(consume::LOOPS, "reduce"),
     Member::method("toArray", 0, consume::to_array),
-    Member::method("forEach", 1, consume::for_each),
-    Member::method("some", 1, consume::some),
-    Member::method("every", 1, consume::every),
-    Member::method("find", 1, consume::find),
+    looping!(consume::LOOPS, "forEach"),
+    looping!(consume::LOOPS, "some"),
+    looping!(consume::LOOPS, "every"),
+    looping!(consume::LOOPS, "find"),
     Member::method("includes", 1, consume::includes),
     Member::method("map", 1, adapt::map),
     Member::method("filter", 1, adapt::filter),
@@ -143,11 +144,6 @@ fn open_receiver<T>(
     let this = args.this().expect_object(vm)?;
     let argument = validate(vm).map_err(|throw| IteratorRecord::closable(this.into()).close_after(vm, throw))?;
     Ok((IteratorRecord::direct(vm, this)?, argument))
-}
-
-/// For a method whose first argument is a function.
-fn open_with_function(vm: &mut Vm, args: Args) -> JsResult<(IteratorRecord, Object)> {
-    open_receiver(vm, args, |vm| args.get(0).expect_callable(vm))
 }
 
 /// A count that is given as a number, with no conversion. It may be infinite.

@@ -128,13 +128,18 @@ fn define_property(vm: &mut Vm, args: Args) -> JsResult<Value> {
     object.define_or_throw(vm, key, descriptor).map(|()| object.into())
 }
 
+/// The key and the value in an item for `Object.fromEntries` or a map.
+pub fn read_entry(vm: &mut Vm, item: Value) -> JsResult<[Value; 2]> {
+    let Some(entry) = item.as_object() else {
+        throw!(vm, TypeError, "Iterator value {} is not an entry object", item.describe(vm));
+    };
+    Ok([entry.get(vm, 0u32)?, entry.get(vm, 1u32)?])
+}
+
 fn from_entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let object = vm.new_object();
     IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, entry| {
-        let Some(entry) = entry.as_object() else {
-            throw!(vm, TypeError, "Iterator value {} is not an entry object", entry.describe(vm));
-        };
-        let (key, value) = (entry.get(vm, 0u32)?, entry.get(vm, 1u32)?);
+        let [key, value] = read_entry(vm, entry)?;
         let key = key.to_key(vm)?;
         object.put_keyed(vm, key, value);
         Ok(())
@@ -142,22 +147,28 @@ fn from_entries(vm: &mut Vm, args: Args) -> JsResult<Value> {
     Ok(object.into())
 }
 
+/// GroupBy. `group_of` gives the array for a key that the callback has chosen.
+pub fn fill_groups(vm: &mut Vm, args: Args, group_of: &dyn Fn(&mut Vm, Value) -> JsResult<Object>) -> JsResult<()> {
+    let (callback, mut index) = (args.get(1).expect_callable(vm)?, 0u64);
+    IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, item| {
+        let key = vm.call(callback, Value::UNDEFINED, &[item, index.into()])?;
+        index += 1;
+        group_of(vm, key).map(|group| group.push_dense(vm, item))
+    })
+}
+
 fn group_by(vm: &mut Vm, args: Args) -> JsResult<Value> {
     if args.get(0).is_nullish() {
         throw!(vm, TypeError, "Object.groupBy called on null or undefined");
     }
-    let (callback, groups, mut index) = (args.get(1).expect_callable(vm)?, Object::new(vm, None, ()), 0u64);
-    IteratorRecord::open(vm, args.get(0))?.for_each(vm, &mut |vm, value| {
-        let key = vm.call(callback, Value::UNDEFINED, &[value, index.into()])?.to_key(vm)?;
-        index += 1;
-        match groups.get(vm, key)?.as_object() {
-            Some(group) => group.push_dense(vm, value),
-            None => {
-                let group = vm.new_array(&[value]);
-                groups.add(vm, key, Property::data(group, Attrs::ALL));
-            }
-        }
-        Ok(())
+    let groups = Object::new(vm, None, ());
+    fill_groups(vm, args, &|vm, key| {
+        let key = key.to_key(vm)?;
+        Ok(groups.get(vm, key)?.as_object().unwrap_or_else(|| {
+            let group = vm.new_array(&[]);
+            groups.put_keyed(vm, key, group.into());
+            group
+        }))
     })?;
     Ok(groups.into())
 }

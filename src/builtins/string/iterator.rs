@@ -1,7 +1,7 @@
 //! Iteration by code points, §22.1.5.
 
 use super::this_string;
-use crate::runtime::{Args, Builtin, Intrinsic, JsResult, JsString, Member, Object, Typed, Value, Vm};
+use crate::runtime::{Args, Builtin, Intrinsic, JsResult, JsString, Member, Typed, Value, Vm};
 use crate::{class, throw, traced};
 
 traced! {
@@ -20,23 +20,13 @@ pub static ITERATOR_PROTOTYPE: Builtin = Builtin::object(&[
 ])
 .inheriting(Some(Intrinsic::IteratorPrototype));
 
-impl CodePoints {
-    /// Whether this is the standard `next` method.
-    pub fn is_next(value: Value) -> bool {
-        let spec = value.as_object().and_then(Object::native_spec);
-        matches!((spec, ITERATOR_PROTOTYPE.members), (Some(spec), [Member::Method(next, _), ..]) if std::ptr::eq(spec, next))
-    }
-}
-
 pub fn iterate(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let string = this_string(vm, args)?;
-    // Traces count on a flat string.
-    string.units(vm);
     Ok(vm.new_instance(Intrinsic::StringIteratorPrototype, CodePoints { string, position: 0 }).into())
 }
 
 fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
-    let Some(&mut CodePoints { string, position }) = this.as_object().and_then(|this| this.data_mut(vm)) else {
+    let Some(&CodePoints { string, position }) = this.as_object().and_then(|this| this.data(vm)) else {
         let receiver = this.describe(vm);
         throw!(vm, TypeError, "Method String Iterator.prototype.next called on incompatible receiver {receiver}");
     };

@@ -6,7 +6,8 @@ use super::{Operand, Recorder};
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::runtime::{
-    Assumption, CellKind, ElementType, ElementsKind, MAX_DENSE_LENGTH, Object, Seen, Storage, TypedView, Value,
+    Assumption, CellKind, ElementType, ElementsKind, Intrinsic, MAX_DENSE_LENGTH, Object, Payload, Seen, Storage,
+    StringWrapper, TypedView, Value,
 };
 use crate::trace::helpers;
 use crate::trace::layout::{self, BUFFER, CAPACITY, ELEMENTS_KIND, ELEMENTS_POINTER, FLAGS, KIND, LENGTH};
@@ -174,6 +175,8 @@ impl Recorder<'_> {
         let position = usize::try_from(key.seen.as_exact_int()?).ok();
         let result = if let Some(string) = owner.seen.as_string() {
             if position? >= string.len() {
+                // `String.prototype` counts as a prototype only once a shape has it.
+                self.vm.instance_shape(Intrinsic::StringPrototype, StringWrapper::class());
                 self.assume_plain_prototypes()?;
                 let (index, _) = self.index(key)?;
                 self.guard_imm(Cond::Ge, index, 0, "a negative index");

@@ -8,7 +8,7 @@ use crate::builtins::hosted;
 use crate::builtins::string::CodePoints;
 use crate::bytecode::Reg;
 use crate::codegen::lir::{Alias, Cond, Kind, Mem, Op, Val};
-use crate::runtime::{ArrayIterator, Attrs, Bound, CellKind, List, Object, Shape};
+use crate::runtime::{ArrayIterator, Attrs, Bound, CellKind, Intrinsic, List, Object, Shape};
 use crate::trace::layout::CURSOR;
 use crate::unicode::is_lead_surrogate;
 
@@ -81,7 +81,7 @@ impl Recorder<'_> {
         let (seen, position) = (array?, position as usize);
         let typed = seen.fixed_typed_view(self.vm).is_some_and(|(_, view)| position < view.len);
         let is_plain = typed || seen.is_array() && seen.dense_element(position).is_some();
-        (is_plain && ArrayIterator::is_next(next.seen)).then_some(())?;
+        (is_plain && self.vm.is_original(Intrinsic::ArrayIteratorPrototype, "next", next.seen)).then_some(())?;
 
         self.pin(next, "another `next`");
         self.guard_shape(iterator, object);
@@ -103,7 +103,8 @@ impl Recorder<'_> {
     fn string_step(&mut self, iterator: Operand, next: Operand) -> Option<Val> {
         let object = iterator.seen.as_object()?;
         let CodePoints { string, position } = *object.data(self.vm)?;
-        (position < string.len() && CodePoints::is_next(next.seen)).then_some(())?;
+        (position < string.len() && self.vm.is_original(Intrinsic::StringIteratorPrototype, "next", next.seen))
+            .then_some(())?;
 
         self.pin(next, "another `next`");
         self.guard_shape(iterator, object);

@@ -7,6 +7,7 @@ use super::library::MAX_BOUND;
 use super::numbers::Number;
 use super::{Operand, Recorder};
 use crate::builtins::ARRAY_SPECIES;
+use crate::builtins::date::DateData;
 use crate::builtins::string::CodePoints;
 use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::number::MAX_SAFE_INTEGER;
@@ -41,6 +42,11 @@ impl Recorder<'_> {
             Query::Bind => return self.bind(this, &call.arguments),
             Query::IterateArray(_) | Query::IterateTyped(_) | Query::IterateString => {
                 return self.allocate_cursor(which, this).map(|iterator| iterator.val);
+            }
+            Query::DatePart { is_local, part } => {
+                self.guard_shape(this, this.seen.as_object().filter(|date| date.is::<DateData>())?);
+                let operands = [Val::CONTEXT, this.val, self.b.i32(is_local.into()), self.b.i32(part.into())];
+                return Some(self.b.call(&helpers::DATE_PART, &operands));
             }
             Query::OpenSink => return self.open_sink(first?, second?),
             Query::CloseSink => return self.close_sink(first?, second?),

@@ -73,3 +73,10 @@ check("for-in", ownKeys, [{ a: 1, b: 2 }], odd);
 check("parse", (text) => [+text, Number(text)], ["12"], ["", " 1 ", "01", "4294967295", "1e3", "x", 2]);
 const twice = (iterator) => JSON.stringify([iterator.next(), iterator.next()]);
 check("next", (items) => twice(items[Symbol.iterator]()), [new Set([1, 2])], [new Map([[1, 2]]), "a", [1, 2], []]);
+check("inherited", (adds) => (adds && (String.prototype[7] = "up"), "abc"[7]), [false], [true]);
+
+const moved = new Date(2020, 0, 1);
+const getters = (date) => [date.getMonth(), date.setMonth(date.getMonth() ^ 1) && date.getMonth(), date.getUTCSeconds()];
+check("dates", getters, [moved], [new Date(NaN), Object.create(moved)]);
+const collected = (iterator) => Iterator.prototype.reduce.call(iterator, (all, item, index) => `${all} ${item}${index}`);
+check("reduce", (make) => collected(make()), [() => "abc"[Symbol.iterator]()], [() => [].values(), () => ({ next: 1 })]);
