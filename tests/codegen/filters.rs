@@ -49,6 +49,7 @@ fn shifts_become_rotations() {
 
 #[test]
 fn boxes_cancel() {
+    assert_filters("a = box.double v4 | b = cmp.eq a, 10L | c = zext b | return c", "v5 = box.double v4 | return 0L");
     assert_filters(
         "a = box.int32 v0 | b = is.number a | guard.true b -> e #0() | c = unbox.number a",
         "v5 = box.int32 v0 | v6 = itof v0",

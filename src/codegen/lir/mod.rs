@@ -5,6 +5,7 @@
 
 mod builder;
 mod evaluate;
+mod filters;
 mod fold;
 mod graph;
 mod kernel;
@@ -20,8 +21,9 @@ mod replay;
 mod simplify;
 mod typing;
 
-pub use builder::{Builder, Filters};
+pub use builder::Builder;
 pub use evaluate::{Machine, Outcome, evaluate};
+pub use filters::Filters;
 pub use fold::{CANONICAL_NAN, fold};
 pub use graph::{Block, Exit, Graph, Inst, KernelId, MANY_TRIPS, Table, Val, Vals};
 pub use kernel::{Kernel, Reduction};

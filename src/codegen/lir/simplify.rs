@@ -181,6 +181,9 @@ impl Builder {
                 self.i32((cond == Cond::Ne).into())
             });
         }
+        if matches!(inner, Op::Box(_)) && !self.boxing.is(Kind::Number, n as u64) {
+            return Some(self.i32((cond == Cond::Ne).into()));
+        }
         if self.ty(a) != Type::I32 || !self.range(a).within(Range::BOOL) || !Range::BOOL.contains(n) {
             return None;
         }
