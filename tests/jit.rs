@@ -468,7 +468,7 @@ fn the_steady_loop_of_the_vectors_kernel_allocates_nothing() {
         run.assert_native();
         run.statistic("exits")
     };
-    assert_eq!(exits("max-compile=100", "1000000"), exits("max-compile=100", "5000000"));
+    assert_eq!(exits("", "1000000"), exits("max-compile=100", "5000000"));
     assert!(exits("-sink", "1000000") < exits("-sink", "5000000"));
 }
 
@@ -479,7 +479,7 @@ fn a_rare_branch_does_not_keep_a_loop_from_being_vectorized() {
         const y = Int32Array.from({ length: 5000 }, (_, i) => i % 1000);
         for (let round = 0; round < 300; round++) fall(y);
         print(y[0], y[4999]);";
-    let run = traced("max-compile=100", script, "700 699");
+    let run = traced("", script, "700 699");
     assert_eq!(run.statistic("vectorized") > 0, is_x86_feature_detected!("avx2"), "{}", run.errors);
     run.assert_native();
 }
@@ -492,7 +492,7 @@ fn a_loop_is_recorded_anew_when_its_data_has_changed_form() {
         copy(Array.from(to, (_, i) => i), to);
         for (let round = 0; round < 300; round++) copy(halves, to);
         print(to[999]);";
-    let run = traced("max-compile=100", script, "999.5");
+    let run = traced("", script, "999.5");
     run.assert_says("its data has changed form");
     run.assert_native();
 }

@@ -10,6 +10,8 @@ use crate::runtime::FastMap;
 
 /// A branch is rare if it is taken less than once in this many iterations.
 const RARITY: u64 = 64;
+/// A loop of this many iterations loses little by not being fused into the one around it.
+const MANY_TRIPS: u64 = 24;
 /// How many ticks say something of a loop's length.
 const MIN_SAMPLE: u32 = 1000;
 
@@ -22,8 +24,8 @@ impl Tree {
         }
         let (is_first, period) = (self.fusions.get() == 0, u64::from(period));
         let (traces_per_iteration, mut branch_runs) = (1 + self.joins.borrow().len() as u64, 0);
-        let (many, endings) = (lir::MANY_TRIPS, self.endings.take().max(1));
-        let is_long = if is_first { period / endings >= many.into() } else { self.trips.get() >= many };
+        let endings = self.endings.take().max(1);
+        let is_long = MANY_TRIPS <= if is_first { period / endings } else { self.trips.get().into() };
         let (mut traces, mut seen) = (Vec::from_iter(self.trunk.get().map(|trunk| &*trunk.0)), FastMap::default());
         let mut is_outgrown = false;
         while let Some(trace) = traces.pop() {

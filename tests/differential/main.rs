@@ -75,7 +75,7 @@ fn the_jit_agrees_with_the_interpreter() {
         grivet(&["--jit-opt", options, "--gc-stress"][..2 + usize::from(gc_stress)])
     };
     let mut commands = MODES.map(command).to_vec();
-    // Counting bytecodes changes the generated code, so it is a mode of its own.
+    // Counting bytecodes adds to the generated code, so it is a mode of its own.
     commands.push(grivet(&["--jit-stats", "--jit-opt", "eager"]));
     compare(&commands, 30);
 }

@@ -115,9 +115,6 @@ pub(super) struct BlockData {
     pub trips: u32,
 }
 
-/// A loop of this many iterations outweighs whatever is done once.
-pub const MANY_TRIPS: u32 = 24;
-
 /// A control-flow graph, which may be irreducible.
 ///
 /// A *join* has any number of predecessors, which all end in a `Jump`, and may have parameters. Every other block has

@@ -25,7 +25,7 @@ pub use builder::Builder;
 pub use evaluate::{Machine, Outcome, evaluate};
 pub use filters::Filters;
 pub use fold::{CANONICAL_NAN, fold};
-pub use graph::{Block, Exit, Graph, Inst, KernelId, MANY_TRIPS, Table, Val, Vals};
+pub use graph::{Block, Exit, Graph, Inst, KernelId, Table, Val, Vals};
 pub use kernel::{Kernel, Reduction};
 pub use layout::{Boxing, Kind, Layout};
 pub use memory::{Access, Address, Alias, Effects, Helper, Mem};

@@ -9,12 +9,14 @@ use super::copy::{Copier, Edge};
 use super::memory::LoopEffects;
 use super::source::{Loop, Source};
 use super::treatment::Treatment;
-use crate::codegen::lir::{Alias, Block, Class, MANY_TRIPS, Op};
+use crate::codegen::lir::{Alias, Block, Class, Op};
 
 /// The largest loops that are peeled, in instructions: an innermost one; and one with inner loops, or with calls that
 /// leave nothing in registers.
 const MAX_PEELED: usize = 1200;
 const MAX_PEELED_OTHER: usize = 150;
+/// An inner loop of this many iterations leaves the loop around it nothing to gain.
+const OUTWEIGHING_TRIPS: u32 = 500;
 /// How many invariant guards and loads a key block must gain.
 const MIN_GAIN: u32 = 4;
 
@@ -25,7 +27,7 @@ pub fn treatment(source: &Source, cycle: &Loop) -> Treatment {
     }
     let effects = source.effects(cycle);
     let outweighs = |inner: &Loop| {
-        source.graph.trips(inner.header) >= MANY_TRIPS
+        source.graph.trips(inner.header) >= OUTWEIGHING_TRIPS
             && cycle.latches.iter().all(|&latch| source.dominators.dominates(inner.header, latch))
     };
     let inner_loops = source.loops[cycle.id + 1..].iter().filter(|inner| source.contains(cycle, inner.header));

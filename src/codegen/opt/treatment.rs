@@ -16,7 +16,7 @@ use super::params::Facts;
 use super::source::{Loop, Source};
 use super::vectorize::VectorLoop;
 use super::{LoopReport, Pass, Passes};
-use crate::codegen::lir::{Block, Builder, MANY_TRIPS, Op, Range, Val};
+use crate::codegen::lir::{Block, Builder, Op, Range, Val};
 
 /// The largest loop that is split, and the most instructions that it may have for each test that is saved.
 const MAX_SPLIT: usize = 300;
@@ -25,6 +25,8 @@ const SIZE_PER_SAVED_TEST: usize = 24;
 const MIN_SPLIT_TRIPS: u32 = 4;
 const MIN_VECTOR_TRIPS: u32 = 7;
 const MIN_SAVED_TESTS: usize = 20;
+/// From this many iterations on, the inner loops of the peeled one are left as they are.
+const MIN_TRIPS_FOR_PROLOGUE: u32 = 128;
 /// The largest loop that is unrolled, not counting the tests that it loses, and how many times.
 const MAX_UNROLLED: usize = 10;
 const UNROLL_FACTOR: i64 = 4;
@@ -53,7 +55,7 @@ impl Treatment {
         let position = source.body(cycle.header).next().map_or(0, |val| source.graph.source(val));
         let refused = |treatment, reason| (treatment, LoopReport { source: position, lanes: Err(reason) });
         let size = source.size(cycle);
-        let trips = Some(source.graph.trips(cycle.header)).filter(|&trips| trips > 0).unwrap_or(MANY_TRIPS);
+        let trips = Some(source.graph.trips(cycle.header)).filter(|&trips| trips > 0).unwrap_or(u32::MAX);
         if !source.is_structured || source.is_cold(cycle.header) {
             return refused(Treatment::Plain, "it is part of a tangle of loops");
         } else if trips < MIN_SPLIT_TRIPS {
@@ -111,7 +113,7 @@ impl<'a> Copier<'a> {
         }
         let effects = self.source.effects(cycle);
         if let Treatment::Peel { key } = *treatment {
-            self.is_in_prologue = !cycle.is_innermost && self.graph.trips(header) >= MANY_TRIPS;
+            self.is_in_prologue = !cycle.is_innermost && self.graph.trips(header) >= MIN_TRIPS_FOR_PROLOGUE;
             let edges = self.peel(cycle, effects, key);
             self.is_in_prologue = false;
             if !self.enter(header, edges) {

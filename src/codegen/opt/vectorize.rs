@@ -16,7 +16,7 @@ use crate::codegen::vector::translate;
 const MAX_ARRAYS: usize = 8;
 const VECTOR_BYTES: i64 = 32;
 /// How many trips it takes to repay the scalar iterations that align them.
-const MIN_ALIGNED_TRIPS: i64 = 128;
+const MIN_ALIGNED_TRIPS: i64 = 32;
 
 /// A kernel, and what must be checked before it runs.
 struct Variant {

@@ -7,6 +7,7 @@
 
 mod allocate;
 mod arguments;
+mod arithmetic;
 mod binary;
 mod calls;
 mod collections;
