@@ -6,6 +6,8 @@ mod memory;
 mod options;
 mod reports;
 mod stack;
+#[cfg(any(trimmed, clippy))]
+mod stand_ins;
 
 use std::path::Path;
 use std::sync::Mutex;

@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use super::unpack::unpack;
 use super::{Settings, console, crypto, encoding, event_loop, files, modules, process, realms};
 use crate::bytecode::compile_function_body;
 use crate::runtime::{Args, Attrs, Code, JsResult, Member, NativeSpec, Object, Property, Value, Vm};
@@ -12,7 +13,7 @@ use crate::syntax::Source;
 use crate::{throw, traced};
 
 enum Body {
-    Script(&'static str),
+    Script(&'static [u8]),
     Native(&'static [Member]),
     /// Natives that reach outside the engine, and that the sandbox therefore lacks.
     System(&'static [Member]),
@@ -23,7 +24,7 @@ enum Body {
 
 macro_rules! script {
     ($name:literal) => {
-        ($name, Body::Script(include_str!(concat!("js/", $name, ".js"))))
+        ($name, Body::Script(include_bytes!(concat!(env!("OUT_DIR"), "/js/", $name, ".js"))))
     };
 }
 
@@ -123,7 +124,7 @@ pub fn load(vm: &mut Vm, name: &str) -> JsResult<Value> {
         return Ok(module);
     }
     let module = match *body {
-        Body::Script(text) => run_script(vm, name, text)?,
+        Body::Script(packed) => run_script(vm, name, unpack(packed))?,
         Body::System(_) if vm.state::<Settings>().sandbox => throw!(vm, Error, "This is not available in the sandbox"),
         Body::Native(members) | Body::System(members) => namespace(vm, members).into(),
         Body::Part(whole, part) => load(vm, whole)?.get(vm, part)?,
@@ -136,7 +137,7 @@ pub fn load(vm: &mut Vm, name: &str) -> JsResult<Value> {
     Ok(module)
 }
 
-fn run_script(vm: &mut Vm, name: &str, text: &str) -> JsResult<Value> {
+fn run_script(vm: &mut Vm, name: &str, text: Vec<u8>) -> JsResult<Value> {
     static REQUIRE: NativeSpec = NativeSpec::new("require", 1, require);
     let mut source = Source::new(format!("node:{name}"), text);
     Rc::get_mut(&mut source).expect("the source is new").is_builtin = true;

@@ -23,6 +23,7 @@ mod system;
 mod terminal;
 mod test262;
 mod timers;
+mod unpack;
 
 pub use modules::{Bundle, bundle};
 pub use output::{Stream, exit, flush};
