@@ -97,6 +97,71 @@ fn errors_are_reported_with_their_place() {
 }
 
 #[test]
+fn files_work_as_people_save_them() {
+    let files = [
+        (
+            "größe é.js",
+            "\u{FEFF}const { name } = require('./漢');\r\nconsole.log([name, `a\r\nb`], require('./é.json')) // end",
+        ),
+        ("tool", "#!/usr/bin/env node\r\nconsole.log(process.argv.slice(2), new Error().stack.includes('tool:2:'))"),
+        ("é #.mjs", "\u{FEFF}import { name } from './漢.js';\r\nconsole.log(name, import.meta.url.split('/').pop())"),
+        ("漢.js", "#!/bin/false\r\nexports.name = 'ü'"),
+        ("é.json", "\u{FEFF}{\"é\": 1}\r\n"),
+        ("package.json", "\u{FEFF}{}\r\n"),
+        ("empty.js", "\u{FEFF}"),
+    ];
+    let root = project("saved", &files.map(|(name, text)| (name, text.as_bytes())));
+    for (file, expected) in [
+        ("größe é.js", "[ 'ü', 'a\\nb' ] { 'é': 1 }\n"),
+        ("tool", "[ 'ä' ] true\n"),
+        ("é #.mjs", "ü %C3%A9%20%23.mjs\n"),
+        ("empty.js", ""),
+    ] {
+        let outcome = grivet_in(&root, &[file, "ä"]);
+        assert_eq!((outcome.code, &*outcome.out, &*outcome.err), (0, expected, ""), "{file}");
+    }
+}
+
+#[test]
+fn input_keeps_its_mark_and_needs_no_final_newline() {
+    let lines = "[\"\u{FEFF}é\",\"\",\"b\u{FFFD}\",\"c\"]\n";
+    let whole = "[\"\u{FEFF}é\\r\\n\\r\\nb\u{FFFD}\\rc\"]\n";
+    for (code, expected) in [
+        ("readline.createInterface(process.stdin).on('line', (line) => all.push(line))", lines),
+        ("Array.fromAsync(readline.createInterface(process.stdin), (line) => all.push(line))", lines),
+        ("all.push(fs.readFileSync(0, 'utf8'))", whole),
+        ("all.push(`${fs.readFileSync('/dev/stdin')}`)", whole),
+    ] {
+        let code = format!("const all = []; process.on('exit', () => console.log('%j', all)); {code}");
+        let mut child = start(Command::new(GRIVET).args(["-e", &code]));
+        child.stdin.take().unwrap().write_all(b"\xEF\xBB\xBF\xC3\xA9\r\n\r\nb\xFF\rc").unwrap();
+        assert_eq!(finish(child).out, expected, "{code}");
+    }
+}
+
+#[test]
+fn a_time_zone_may_be_given_as_a_rule() {
+    let code = "[0, 6].map((month) => new Date(2030, month).getTimezoneOffset())";
+    for (rule, expected) in [("EST5EDT,M3.2.0/2:30:15,M11.1.0", "[ 300, 240 ]\n"), ("NPT-5:45", "[ -345, -345 ]\n")] {
+        assert_eq!(finish(start(Command::new(GRIVET).args(["-p", code]).env("TZ", rule))).out, expected);
+    }
+}
+
+#[test]
+fn built_in_modules_load_and_missing_ones_are_named() {
+    let code = "require('module').builtinModules.filter((name) => Object.values(require(name)).length === 0)";
+    assert_eq!(grivet(&["-p", code]).out, "[]\n");
+    for (code, name) in [
+        ("require('node:http')", "node:http"),
+        ("import 'left-pad'", "left-pad"),
+        ("new (require('worker_threads').Worker)('a.js')", "worker_threads.Worker"),
+    ] {
+        let outcome = grivet(&["-e", code]);
+        assert!(outcome.code == 1 && outcome.err.lines().any(|line| line.starts_with("Error") && line.contains(name)));
+    }
+}
+
+#[test]
 fn output_is_whole_however_the_program_ends() {
     let expected: String = (0..3000).map(|line| format!("{line}\n")).collect();
     for (ending, code) in [("", 0), ("throw 1", 1), ("process.exit(9)", 9), ("for (let a;;) a = [a, Array(999)]", 3)] {
