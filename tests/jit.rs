@@ -468,7 +468,7 @@ fn the_steady_loop_of_the_vectors_kernel_allocates_nothing() {
         run.assert_native();
         run.statistic("exits")
     };
-    assert_eq!(exits("", "1000000"), exits("max-compile=100", "5000000"));
+    assert_eq!(exits("", "1000000"), exits("", "5000000"));
     assert!(exits("-sink", "1000000") < exits("-sink", "5000000"));
 }
 
