@@ -2,8 +2,8 @@
 
 use super::array_buffer::attached;
 use crate::runtime::{
-    Args, ArrayBuffer, Builtin, ElementType, Inline, Intrinsic, JsResult, Member, NativeSpec, Object, Span, Throw,
-    Typed, TypedView, Value, Vm,
+    Args, ArrayBuffer, Builtin, ElementType, Inline, Intrinsic, JsResult, Member, NativeSpec, Object, Query, Span,
+    Throw, Typed, TypedView, Value, Vm,
 };
 use crate::{class, error, throw, traced};
 
@@ -11,7 +11,7 @@ traced! {
     #[derive(Clone, Copy)]
     #[repr(C)]
     pub struct DataViewData {
-        /// For traces, which find this and the buffer where a typed array has its view and its owner.
+        /// For traces, which find this, the buffer and the offset where a typed array has its own.
         pub fixed: TypedView,
         pub buffer: ArrayBuffer,
         pub offset: usize,
@@ -30,8 +30,8 @@ macro_rules! prototype {
         Builtin::object(&[
             Member::constructor(Intrinsic::DataView),
             Member::getter("get buffer", |vm, args| Ok(this_view(vm, args)?.buffer.into())),
-            Member::getter("get byteLength", |vm, args| Ok(this_view(vm, args)?.checked_span(vm)?.len().into())),
-            Member::getter("get byteOffset", byte_offset),
+            Member::typed_getter("get byteLength", |vm, args| Ok(this_view(vm, args)?.checked_span(vm)?.len().into()), Query::Extent { is_typed: false, is_length: true }.typed()),
+            Member::typed_getter("get byteOffset", byte_offset, Query::Extent { is_typed: false, is_length: false }.typed()),
             $(
                 Member::typed(
                     concat!("get", stringify!($element)),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::output::push_utf8;
 use super::system;
-use crate::builtins::typed_array::codec::{BASE64, BASE64_URL, LastChunk, decode_hex, encode_hex};
+use crate::builtins::typed_array::codec::{BASE64, BASE64_URL, LastChunk, Notation, decode_hex};
 use crate::runtime::{Args, ElementType, ErrorKind, JsResult, JsString, Member, Object, Span, TypedArray, Value, Vm};
 use crate::unicode::{CodeUnit, Text, Units};
 use crate::with_units;
@@ -54,8 +54,7 @@ pub static NATIVES: &[Member] = &[
         let start = args.get(2).to_integer(vm)? as usize;
         let end = args.get(3).defined().map_or(Ok(f64::INFINITY), |end| end.to_integer(vm))? as usize;
         let bytes = system::bytes(vm, "buffer", args.get(0))?.clip(start..end.max(start));
-        let text = encoding.text_of(bytes.get(vm));
-        new_string(vm, text.units()).map(Value::from)
+        encoding.decode_from(vm, Source::Heap(bytes)).map(Value::from)
     }),
     // These two give `undefined` for a text that is not valid.
     Member::method("btoa", 1, |vm, args| {
@@ -169,31 +168,47 @@ impl Encoding {
     }
 
     pub fn decode(self, vm: &mut Vm, bytes: &[u8]) -> JsResult<JsString> {
-        if self.keeps(bytes) {
-            new_string(vm, Units::Latin1(bytes))
-        } else {
-            new_string(vm, self.text_of(bytes).units())
-        }
+        self.decode_from(vm, Source::Slice(bytes))
     }
 
-    /// Whether the bytes are the text as they are.
-    fn keeps(self, bytes: &[u8]) -> bool {
-        self == Encoding::Latin1 || matches!(self, Encoding::Utf8 | Encoding::Ascii) && bytes.is_ascii()
-    }
-
-    fn text_of(self, bytes: &[u8]) -> Text {
-        match self {
-            Encoding::Utf8 if let Ok(text) = str::from_utf8(bytes) => Text::from(text),
-            Encoding::Latin1 => Text::from_latin1(bytes.to_vec()),
-            Encoding::Utf8 => Text::from(&*String::from_utf8_lossy(bytes)),
-            Encoding::Ascii => Text::from_latin1(bytes.iter().map(|byte| byte & 0x7F).collect()),
-            Encoding::Base64 => Text::from_latin1(BASE64.encode(bytes, true)),
-            Encoding::Base64Url => Text::from_latin1(BASE64_URL.encode(bytes, false)),
-            Encoding::Hex => Text::from_latin1(encode_hex(bytes)),
-            Encoding::Utf16 => {
-                Units::Utf16(&bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect::<Vec<_>>())
-                    .into()
+    fn decode_from(self, vm: &mut Vm, source: Source) -> JsResult<JsString> {
+        let (bytes, len) = (source.get(vm), source.get(vm).len());
+        let notation = match self {
+            Encoding::Hex => Notation::Hex,
+            Encoding::Base64 => Notation::Base64 { alphabet: &BASE64, pads: true },
+            Encoding::Base64Url => Notation::Base64 { alphabet: &BASE64_URL, pads: false },
+            Encoding::Utf8 if !bytes.is_ascii() => {
+                let text =
+                    Text::from(&*str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from));
+                return new_string(vm, text.units());
             }
+            Encoding::Utf16 => {
+                let units: Vec<u16> = bytes.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair)).collect();
+                return new_string(vm, Units::Utf16(&units));
+            }
+            Encoding::Utf8 | Encoding::Latin1 | Encoding::Ascii => {
+                let mask = if self == Encoding::Ascii { 0x7F } else { 0xFF };
+                return vm.filled_string(len, &|vm, text| {
+                    text.iter_mut().zip(source.get(vm)).for_each(|(unit, byte)| *unit = byte & mask)
+                });
+            }
+        };
+        vm.filled_string(notation.length_for(len), &|vm, text| notation.write(source.get(vm), text))
+    }
+}
+
+/// Bytes to decode. Those in the heap cannot be borrowed while the string is allocated.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Slice(&'a [u8]),
+    Heap(Span),
+}
+
+impl<'a> Source<'a> {
+    fn get(self, vm: &'a Vm) -> &'a [u8] {
+        match self {
+            Source::Slice(bytes) => bytes,
+            Source::Heap(span) => span.get(vm),
         }
     }
 }

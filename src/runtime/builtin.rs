@@ -76,6 +76,10 @@ impl Member {
         Member::Getter(NativeSpec::new(name, 0, call))
     }
 
+    pub const fn typed_getter(name: &'static str, call: NativeFn, typed: Typed) -> Member {
+        Member::Getter(NativeSpec::new(name, 0, call).typed(typed))
+    }
+
     pub const fn prototype(which: Intrinsic) -> Member {
         Member::Intrinsic("prototype", which, Attrs::NONE)
     }

@@ -107,6 +107,11 @@ pub enum Query {
     IterateArray(super::Part),
     IterateTyped(super::Part),
     IterateString,
+    /// The `byteLength` or else the `byteOffset` of a typed array or else of a DataView.
+    Extent {
+        is_typed: bool,
+        is_length: bool,
+    },
     DatePart {
         is_local: bool,
         part: u8,

@@ -50,6 +50,9 @@ impl ElementType {
         if self.is_bigint() {
             return Ok(value.as_bigint().map_or_else(|| value.to_bigint(vm), Ok)?.get().wrap_to_u64());
         }
+        if let Some(int) = value.as_int().filter(|_| !self.is_float() && self != ElementType::Uint8Clamped) {
+            return Ok(int as u64 & u64::MAX >> (64 - 8 * self.size()));
+        }
         let number = if value.is_number() { value } else { value.to_number(vm)?.into() };
         let mut bits = 0u64;
         TypedView { data: &raw mut bits as usize, len: 1 }.set_number(self, 0, number);
@@ -103,6 +106,9 @@ pub struct TypedArrayData {
     /// In elements. `None` follows the length of a resizable buffer.
     len: Option<u32>,
 }
+
+const _: () =
+    assert!(Object::PAYLOAD_OFFSET + std::mem::offset_of!(TypedArrayData, offset) as i32 == TypedView::START_OFFSET);
 
 impl Trace for TypedArrayData {
     fn trace(&self, tracer: &mut Tracer) {
@@ -241,7 +247,10 @@ impl TypedArray {
     #[inline]
     fn view(self) -> Option<TypedView> {
         let (view, offset, len) = self.with(|data| (data.view, data.offset, data.len));
-        let Some(buffer) = self.existing_buffer() else { return Some(view) };
+        if self.0.header().aux.get() < TypedView::VARIABLE {
+            return (!self.is_detached()).then_some(view);
+        }
+        let buffer = self.existing_buffer()?;
         let shift = self.element().size().trailing_zeros();
         let span = buffer.window(offset, len.map(|len| (len as usize) << shift))?;
         Some(TypedView { data: span.data, len: span.len >> shift })

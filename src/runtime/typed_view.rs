@@ -53,6 +53,8 @@ impl TypedView {
     pub const LEN_OFFSET: i32 = Object::PAYLOAD_OFFSET + std::mem::offset_of!(TypedView, len) as i32;
     /// The view is followed by its owner: a cell whose header has [`Object::DETACHED`] once the elements are gone.
     pub const OWNER_OFFSET: i32 = Object::PAYLOAD_OFFSET + size_of::<TypedView>() as i32;
+    /// And that by where the view starts in its buffer.
+    pub const START_OFFSET: i32 = TypedView::OWNER_OFFSET + size_of::<Value>() as i32;
 
     /// The element, unless it is out of range or a BigInt.
     #[inline(always)]

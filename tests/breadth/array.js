@@ -14,6 +14,7 @@ each("destructure", 1e5, (i) => {
 });
 each("includes, indexOf", 1e5, (i) => aList(i).includes(i & 63) + aList(i).indexOf(7) + aList(i).lastIndexOf(9));
 each("includes of a literal", 1e5, (i) => ["w1", "get", "put", "post"].includes(aWord(i)));
+each("spread holes", 2e4, () => [...Array(8)].map((_, j) => j));
 each("join", 2e4, (i) => aList(i).join(", "));
 each("toString", 2e4, (i) => `${[i & 255, i >> 8]}`);
 each("reverse", 1e5, (i) => aList(i).reverse());

@@ -29,6 +29,7 @@ job("long: map, filter, reduce", 5e4, floats, (a) =>
     .reduce((x, y) => x + y),
 );
 job("long: convert", 1e5, floats, (items) => times(5, () => new Float32Array(new Int32Array(items)).length));
+job("long: from", 1e5, floats, (items) => Float32Array.from(items).length);
 job("long: indexOf", 1e5, floats, (items) => times(10, (i) => [items.includes(-i - 1), items.lastIndexOf(-1)]));
 job("long: reverse, copyWithin", 1e5, bytes, (items) => times(20, () => items.reverse().copyWithin(1, 0).length));
 job("long: to an array", 5e4, bytes, (items) => [[...items].length, Array.from(items).length]);

@@ -16,6 +16,12 @@ each("util.inspect", 500, (i) => util.inspect(new Map([[i, aRecord(i)]])));
 each("util.format", 1e4, (i) => util.format("%s: %j", aWord(i), aList(i)));
 each("isDeepStrictEqual", 5e3, (i) => util.isDeepStrictEqual(aRecord(i), record(i & 1023)));
 job("assert", 2e4, loaded("assert"), (assert, n) => times(n, (i) => assert.strictEqual(i, i) ?? assert.ok(true)));
+job(
+  "deepStrictEqual, long",
+  5e4,
+  (n) => [require("assert"), integers(n), integers(n)],
+  ([assert, a, b]) => assert.deepStrictEqual(a, b),
+);
 each("structuredClone", 1e3, (i) => structuredClone(aRecord(i)));
 job("structuredClone, long", 3e3, records, (all) => structuredClone(all));
 each("Buffer.from, toString", 1e4, (i) => Buffer.from(aLine(i)).toString());
@@ -51,6 +57,7 @@ each("path", 5e3, (i) => path.relative("/a/b", path.join("/a", aWord(i), "../c.t
 each("URL", 3e3, (i) => new URL(`https://example.com/${aWord(i)}/../x?id=${i}#top`).pathname);
 each("URLSearchParams", 3e3, (i) => new URLSearchParams(`a=${i}&b=x+y&c=${aWord(i)}`).toString());
 each("process.env, hrtime", 1e4, () => process.env.HOME + (process.hrtime.bigint() > 0n));
+each("process.cwd", 5e4, () => process.cwd().length > 0);
 job("EventEmitter", 1e5, loaded("events"), (Emitter, n, sum = 0, emitter = new Emitter().on("x", (i) => (sum += i))) =>
   times(n, (i) => emitter.emit("x", i) && sum),
 );

@@ -64,6 +64,9 @@ function countKeys(object) {
 each("for-in", 5e4, (i) => countKeys(aRecord(i)));
 const HEIR = Object.assign(Object.create(DEFAULTS), record(1));
 each("for-in with inherited keys", 1e4, () => countKeys(HEIR));
+const WIDE = table(50);
+each("for-in over 50 keys", 3e3, () => countKeys(WIDE));
+each("spread 50 keys", 3e3, () => ({ ...WIDE }));
 each("for-in over an array", 1e4, (i) => countKeys(aList(i)));
 each("Reflect.get, set, has", 5e4, (i) =>
   Reflect.set(aRecord(i), "id", Reflect.get(aRecord(i), "id") + Reflect.has(HEIR, "x")),
@@ -100,4 +103,7 @@ job(
 );
 whole("table: trie", 5e3, (n, _, root = {}) =>
   times(n, (i) => [...word(i)].reduce((node, c) => (node[c] ??= {}), root)),
+);
+whole("table: queue of indices", 3e3, (n, _, queue = {}) =>
+  times(n, (i) => (queue[i + 5] = i + 1) && delete queue[i] && Object.keys(queue).length),
 );

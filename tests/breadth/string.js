@@ -1,3 +1,6 @@
+const WIDE = list(1024, (i) => `привет${i}, мир ${word(i)}`);
+const aWide = (i) => WIDE[i & 1023];
+
 each("at", 2e5, (i) => aLine(i).at(-2));
 each("charAt", 2e5, (i) => aLine(i).charAt(i & 15));
 each("codePointAt", 2e5, (i) => aLine(i).codePointAt(i & 15));
@@ -25,6 +28,10 @@ each("compare", 1e5, (i) => aWord(i) < aWord(i + 1));
 each("localeCompare", 5e4, (i) => aWord(i).localeCompare(aWord(i + 1)));
 each("localeCompare, numeric", 1e3, (i) => aWord(i).localeCompare(aWord(i + 1), "en", { numeric: true }));
 each("normalize", 1e4, (i) => ("crème brûlée " + aWord(i)).normalize(i & 1 ? "NFD" : "NFC"));
+each("localeCompare of Cyrillic", 2e4, (i) => aWide(i).localeCompare(aWide(i + 1)));
+each("normalize Cyrillic", 2e4, (i) => aWide(i).normalize());
+each("index past the end", 2e5, (i) => aWord(i)[i & 15]);
+each("destructure", 5e4, (i) => (([, second]) => second)(aWord(i)));
 each("isWellFormed", 5e4, (i) => ("€" + aWord(i)).isWellFormed());
 each("fromCharCode", 1e5, (i) => String.fromCharCode(97 + (i % 26), 48 + (i % 10)));
 each("fromCodePoint", 5e4, (i) => String.fromCodePoint(0x1f600 + (i & 63)));
@@ -98,6 +105,9 @@ whole("append and trim the end", 2e3, (n) => {
   for (let i = 0; i < n; i++) text = (text + aWord(i) + ",").slice(0, -1);
   return text;
 });
+whole("append and backspace", 5e3, (n, _, text = "") =>
+  times(n, (i) => (text = i % 3 ? text + "ab" : text.slice(0, -1))),
+);
 whole("wrap", 2e4, (n) => {
   let text = "";
   for (let i = 0; i < n; i++) text = `(${text})`;

@@ -12,7 +12,6 @@ use crate::runtime::{
 };
 use crate::{class, throw, traced};
 
-pub const TO_LENGTH: Member = Member::method("toLength", 1, |vm, args| args.get(0).to_length(vm).map(Value::from));
 pub const BIND_CALLBACK: Member = Member::method("bindCallback", 2, bind_callback);
 
 pub static LOOPS_TEXT: &str = include_str!("loops.js");
@@ -22,7 +21,7 @@ pub static LOOPS: Script = Script {
     helpers: &[
         IS_ARRAY,
         Member::method("toObject", 2, to_object),
-        TO_LENGTH,
+        Member::method("toLength", 1, |vm, args| args.get(0).to_length(vm).map(Value::from)),
         BIND_CALLBACK,
         Member::typed("openSpecies", 2, open_species, Query::OpenSink.typed()),
         Member::method("openConstructed", 2, open_constructed),

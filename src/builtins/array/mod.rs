@@ -11,7 +11,7 @@ mod sort;
 pub use self::iterator::{ITERATOR_PROTOTYPE, VALUES, iterate};
 pub use self::join::{join, to_locale_string};
 use self::loops::LOOPS;
-pub use self::loops::{BIND_CALLBACK, LOOPS_TEXT, TO_LENGTH};
+pub use self::loops::{BIND_CALLBACK, LOOPS_TEXT};
 pub use self::sort::{MERGE_SORT, merge_sort};
 use super::hosted::{hosted, looping};
 use super::proxy::Proxy;

@@ -10,8 +10,8 @@ pub use iterator::{MapIteratorData, SetIteratorData, standard_iteration};
 use super::object::read_entry;
 use crate::heap::{Trace, Tracer};
 use crate::runtime::{
-    Args, Entries, HashedKey, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, NativeSpec,
-    Object, OrderedTable, Payload, Typed, Value, Vm,
+    Args, Entries, HashedKey, Instance, Intrinsic, IteratorRecord, JsResult, Keyed, Member, NativeFn, Object,
+    OrderedTable, Payload, Typed, Value, Vm,
 };
 use crate::{class, throw};
 
@@ -98,8 +98,7 @@ where
     const SET: Member = Member::typed("set", 2, Self::add, Typed::Keyed(Keyed::Add, Self::class));
     const ADD: Member = Member::typed("add", 1, Self::add, Typed::Keyed(Keyed::Add, Self::class));
     const DELETE: Member = Member::typed("delete", 1, Self::delete, Typed::Keyed(Keyed::Delete, Self::class));
-    const SIZE: Member =
-        Member::Getter(NativeSpec::new("get size", 0, Self::size).typed(Typed::Keyed(Keyed::Size, Self::class)));
+    const SIZE: Member = Member::typed_getter("get size", Self::size, Typed::Keyed(Keyed::Size, Self::class));
 
     pub fn empty(vm: &mut Vm) -> Self {
         Collection { entries: OrderedTable::new(vm, FLAGS).into() }

@@ -56,10 +56,17 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
 ]);
 
 pub static WRAPPER_PROTOTYPE: Builtin = Builtin::object(&[
-    Member::method("next", 0, |vm, args| {
-        let record = Instance::<Wrapper>::this(vm, args)?.record;
-        vm.call(record.next, record.iterator, &[])
-    }),
+    Member::typed(
+        "next",
+        0,
+        |vm, args| {
+            Instance::<Wrapper>::this(vm, args).and_then(|this| vm.call(this.record.next, this.record.iterator, &[]))
+        },
+        Typed::Step(|vm, this| match Instance::<Wrapper>::from_value(this) {
+            Some(wrapper) => { wrapper.record }.step(vm),
+            None => Err(incompatible_receiver(vm, this, "Iterator", "next")),
+        }),
+    ),
     Member::method("return", 0, |vm, args| {
         let record = Instance::<Wrapper>::this(vm, args)?.record;
         Ok(call_return(vm, record.iterator)?.unwrap_or_else(|| vm.step_result(None)))

@@ -42,20 +42,20 @@ impl Alphabet {
         Alphabet { digits, values }
     }
 
-    pub fn encode(&self, bytes: &[u8], pad: bool) -> Vec<u8> {
+    /// Fills `text`, with padding if it has room for that.
+    fn encode(&self, bytes: &[u8], text: &mut [u8]) {
         let spell = |&[a, b, c]: &[u8; 3]| {
             let bits = u32::from_be_bytes([0, a, b, c]) as usize;
             [18, 12, 6, 0].map(|shift| self.digits[bits >> shift & 63])
         };
         let (groups, rest) = bytes.as_chunks();
-        let mut text = Vec::with_capacity(groups.len() + 1);
-        text.extend(groups.iter().map(spell));
-        let mut text = text.into_flattened();
+        let (text, end) = text.split_at_mut(4 * groups.len());
+        text.as_chunks_mut().0.iter_mut().zip(groups).for_each(|(digits, group)| *digits = spell(group));
         if let [first, second @ ..] = rest {
-            text.extend(&spell(&[*first, second.first().copied().unwrap_or(0), 0])[..=rest.len()]);
-            text.extend(&b"=="[..if pad { 3 - rest.len() } else { 0 }]);
+            end.fill(b'=');
+            end[..=rest.len()]
+                .copy_from_slice(&spell(&[*first, second.first().copied().unwrap_or(0), 0])[..=rest.len()]);
         }
-        text
     }
 
     /// FromBase64: gives at most `limit` bytes.
@@ -130,9 +130,31 @@ impl Alphabet {
     }
 }
 
-pub fn encode_hex(bytes: &[u8]) -> Vec<u8> {
-    let spell = |byte: &u8| [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
-    bytes.iter().map(spell).collect::<Vec<_>>().into_flattened()
+/// A way to write bytes as ASCII.
+#[derive(Clone, Copy)]
+pub enum Notation {
+    Hex,
+    Base64 { alphabet: &'static Alphabet, pads: bool },
+}
+
+impl Notation {
+    /// The length of the text for this many bytes.
+    pub fn length_for(self, count: usize) -> usize {
+        match self {
+            Notation::Hex => 2 * count,
+            Notation::Base64 { pads: true, .. } => 4 * count.div_ceil(3),
+            Notation::Base64 { pads: false, .. } => (4 * count).div_ceil(3),
+        }
+    }
+
+    /// `text` must have that length.
+    pub fn write(self, bytes: &[u8], text: &mut [u8]) {
+        let spell = |byte: u8| [byte >> 4, byte & 15].map(|digit| digit + if digit < 10 { b'0' } else { b'a' - 10 });
+        match self {
+            Notation::Hex => text.as_chunks_mut().0.iter_mut().zip(bytes).for_each(|(pair, &byte)| *pair = spell(byte)),
+            Notation::Base64 { alphabet, .. } => alphabet.encode(bytes, text),
+        }
+    }
 }
 
 /// Reads pairs of digits, and gives at most `limit` bytes. A last digit without a partner is left unread.

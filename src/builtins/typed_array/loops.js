@@ -73,10 +73,9 @@ function from(source, callback = undefined, thisArg = undefined) {
   expectConstructor(this);
   if (callback !== undefined) callback = bindCallback(callback, thisArg);
   const items = collect(source);
-  const length = toLength(items.length);
+  const length = lengthOf(items);
   const result = create(this, length);
-  for (let index = 0; index < length; index++) {
-    result[index] = callback === undefined ? items[index] : callback(items[index], index);
-  }
+  if (callback === undefined) return copyAll(result, items, length);
+  for (let index = 0; index < length; index++) result[index] = callback(items[index], index);
   return result;
 }

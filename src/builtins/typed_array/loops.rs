@@ -1,7 +1,7 @@
 //! What the methods in `loops.js` need from Rust.
 
-use super::{collect, copy_into, create, create_of_length};
-use crate::builtins::array::{BIND_CALLBACK, IS_ARRAY, LOOPS_TEXT, TO_LENGTH};
+use super::{collect, copy_into, create, create_of_length, length_of};
+use crate::builtins::array::{BIND_CALLBACK, IS_ARRAY, LOOPS_TEXT};
 use crate::builtins::hosted::Script;
 use crate::runtime::{Args, Attrs, Intrinsic, JsResult, Member, TypedArray, Value, Vm};
 
@@ -9,7 +9,14 @@ pub static LOOPS: Script = Script {
     text: include_str!("loops.js"),
     helpers: &[
         BIND_CALLBACK,
-        TO_LENGTH,
+        Member::method("lengthOf", 1, |vm, args| {
+            args.get(0).expect_object(vm).and_then(|items| length_of(vm, items)).map(Value::from)
+        }),
+        Member::method("copyAll", 3, |vm, args| {
+            let (target, items, len) =
+                (first_array(vm, args)?, args.get(1).expect_object(vm)?, args.get(2).to_length(vm)?);
+            copy_into(vm, target, 0, items, len as usize).map(|()| target.into())
+        }),
         Member::method("validLength", 1, valid_length),
         Member::method("expectConstructor", 1, |vm, args| args.get(0).expect_constructor(vm).map(Value::from)),
         Member::method("collect", 1, |vm, args| collect(vm, args.get(0), false).map(Value::from)),

@@ -12,8 +12,8 @@ pub use prototype::PROTOTYPE;
 
 use super::hosted::hosted;
 use crate::runtime::{
-    Args, ArrayBuffer, Builtin, ElementType, ElementsKind, Intrinsic, IteratorRecord, JsResult, Member, NativeSpec,
-    Object, Protector, TypedArray, Value, Vm, WellKnown,
+    ARRAY_ITERATION, Args, ArrayBuffer, Builtin, ElementType, ElementsKind, Inline, Intrinsic, IteratorRecord,
+    JsResult, Member, NativeSpec, Object, Part, Protector, Query, Typed, TypedArray, Value, Vm, WellKnown,
 };
 use crate::throw;
 
@@ -123,9 +123,21 @@ fn collect(vm: &mut Vm, source: Value, at_once: bool) -> JsResult<Object> {
         return Ok(IteratorRecord::open(vm, source)?.collect(vm)?.as_array());
     }
     match source.get_method(vm, WellKnown::Iterator)? {
+        Some(method)
+            if let Some(array) = TypedArray::of(source).filter(|array| !array.is_empty() && gives_values(method))
+                && vm.holds(&ARRAY_ITERATION) =>
+        {
+            Ok(Elements::of(vm, array)?.duplicate(vm)?.object())
+        }
         Some(method) => Ok(IteratorRecord::from_method(vm, source, method)?.collect(vm)?.as_array()),
         None => source.to_object(vm),
     }
+}
+
+/// Whether the method is the standard `values` of typed arrays.
+fn gives_values(method: Value) -> bool {
+    let typed = method.as_object().and_then(Object::native_spec).map(|spec| spec.typed);
+    matches!(typed, Some(Typed::Inline(Inline::Query(Query::IterateTyped(Part::Values)))))
 }
 
 fn has_numbers(vm: &Vm, source: Object, len: usize) -> bool {

@@ -10,21 +10,28 @@ use super::{Elements, LOOPS, copy_into, create_like, create_of_length, length_of
 use crate::builtins::array;
 use crate::builtins::hosted::looping;
 use crate::runtime::{
-    Args, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, NativeSpec, Part, Query, Span, Typed,
-    TypedArray, Value, Vm,
+    Args, Attrs, Builtin, Inline, Intrinsic, JsResult, MAX_DENSE_LENGTH, Member, Part, Query, Span, Typed, TypedArray,
+    Value, Vm,
 };
 use crate::throw;
 
 pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::constructor(Intrinsic::TypedArray),
     Member::getter("get buffer", |vm, args| Ok(this_array(vm, args)?.buffer(vm).into())),
-    Member::getter("get byteLength", |vm, args| Ok(this_array(vm, args)?.span().map_or(0, Span::len).into())),
-    Member::getter("get byteOffset", |vm, args| {
-        this_array(vm, args).map(|this| this.span().map_or(0, |_| this.byte_offset()).into())
-    }),
-    Member::Getter(
-        NativeSpec::new("get length", 0, |vm, args| Ok(this_array(vm, args)?.len().into()))
-            .typed(Typed::Inline(Inline::TypedArrayLength)),
+    Member::typed_getter(
+        "get byteLength",
+        |vm, args| Ok(this_array(vm, args)?.span().map_or(0, Span::len).into()),
+        Query::Extent { is_typed: true, is_length: true }.typed(),
+    ),
+    Member::typed_getter(
+        "get byteOffset",
+        |vm, args| this_array(vm, args).map(|this| this.span().map_or(0, |_| this.byte_offset()).into()),
+        Query::Extent { is_typed: true, is_length: false }.typed(),
+    ),
+    Member::typed_getter(
+        "get length",
+        |vm, args| Ok(this_array(vm, args)?.len().into()),
+        Typed::Inline(Inline::TypedArrayLength),
     ),
     Member::typed("entries", 0, iterate, Query::IterateTyped(Part::Entries).typed()),
     Member::typed("keys", 0, iterate, Query::IterateTyped(Part::Keys).typed()),

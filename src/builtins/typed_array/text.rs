@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::codec::{Alphabet, BASE64, BASE64_URL, Decoded, LastChunk, decode_hex, encode_hex};
+use super::codec::{Alphabet, BASE64, BASE64_URL, Decoded, LastChunk, Notation, decode_hex};
 use crate::runtime::{Args, ElementType, JsResult, JsString, Object, TypedArray, Value, Vm};
-use crate::unicode::Units;
 use crate::{error, throw};
 
 fn this_bytes(vm: &mut Vm, args: Args) -> JsResult<TypedArray> {
@@ -109,16 +108,15 @@ pub fn set_from_hex(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 pub fn to_base64(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let (array, options) = (this_bytes(vm, args)?, Options::new(vm, args.get(0))?);
-    let (alphabet, pad) = (options.alphabet(vm)?, !options.get(vm, "omitPadding")?.to_boolean());
-    let span = array.checked_span(vm)?;
-    vm.check_string_length(span.len().div_ceil(3) * 4)?;
-    let text = alphabet.encode(span.get(vm), pad);
-    Ok(vm.string(Units::Latin1(&text)).into())
+    let (alphabet, pads) = (options.alphabet(vm)?, !options.get(vm, "omitPadding")?.to_boolean());
+    spell(vm, array, Notation::Base64 { alphabet, pads })
 }
 
 pub fn to_hex(vm: &mut Vm, args: Args) -> JsResult<Value> {
-    let span = this_bytes(vm, args)?.checked_span(vm)?;
-    vm.check_string_length(2 * span.len())?;
-    let text = encode_hex(span.get(vm));
-    Ok(vm.string(Units::Latin1(&text)).into())
+    this_bytes(vm, args).and_then(|array| spell(vm, array, Notation::Hex))
+}
+
+fn spell(vm: &mut Vm, array: TypedArray, notation: Notation) -> JsResult<Value> {
+    let span = array.checked_span(vm)?;
+    vm.filled_string(notation.length_for(span.len()), &|vm, text| notation.write(span.get(vm), text)).map(Value::from)
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::JsString;
 use crate::number;
-use crate::runtime::Vm;
+use crate::runtime::{JsResult, Vm};
 use crate::unicode::{Text, Units};
 
 /// What a string can be made from.
@@ -71,6 +71,19 @@ impl Vm {
         let room = unsafe { std::slice::from_raw_parts_mut(string.0.data.get() as *mut MaybeUninit<u8>, bytes.len()) };
         room.iter_mut().zip(bytes).for_each(|(unit, &byte)| _ = unit.write(map(byte)));
         string
+    }
+
+    /// A new Latin-1 string that `fill` writes in place.
+    pub fn filled_string(&mut self, len: usize, fill: &dyn Fn(&Vm, &mut [u8])) -> JsResult<JsString> {
+        self.check_string_length(len)?;
+        let string = JsString::inline(&mut self.heap, 0, len);
+        // SAFETY: the string has room for this many bytes, which are zeroed first, and nothing else refers to it yet.
+        let room = unsafe {
+            (string.0.data.get() as *mut u8).write_bytes(0, len);
+            std::slice::from_raw_parts_mut(string.0.data.get() as *mut u8, len)
+        };
+        fill(self, room);
+        Ok(if len > 1 { string } else { self.string(Units::Latin1(room)) })
     }
 
     /// The string of one code unit.

@@ -7,11 +7,14 @@ use super::library::MAX_BOUND;
 use super::numbers::Number;
 use super::{Operand, Recorder};
 use crate::builtins::ARRAY_SPECIES;
+use crate::builtins::data_view::DataViewData;
 use crate::builtins::date::DateData;
 use crate::builtins::string::CodePoints;
 use crate::codegen::lir::{Alias, Cond, FloatCond, Kind, Mem, Op, Val};
 use crate::number::MAX_SAFE_INTEGER;
-use crate::runtime::{ArrayData, ArrayIterator, Bound, CellKind, ElementsKind, Intrinsic, Object, Payload, Query};
+use crate::runtime::{
+    ArrayData, ArrayIterator, Bound, CellKind, ElementsKind, Intrinsic, Object, Payload, Query, TypedView,
+};
 use crate::trace::helpers;
 use crate::trace::layout::{CURSOR, SHAPE, WORD};
 
@@ -48,6 +51,7 @@ impl Recorder<'_> {
                 let operands = [Val::CONTEXT, this.val, self.b.i32(is_local.into()), self.b.i32(part.into())];
                 return Some(self.b.call(&helpers::DATE_PART, &operands));
             }
+            Query::Extent { is_typed, is_length } => return self.extent(this, is_typed, is_length),
             Query::OpenSink => return self.open_sink(first?, second?),
             Query::CloseSink => return self.close_sink(first?, second?),
 
@@ -99,6 +103,37 @@ impl Recorder<'_> {
         let whole = self.b.unary(Op::FTrunc, double);
         let is_whole = self.b.fcmp(FloatCond::Eq, whole, double);
         Some(self.b.binary(Op::And, is_in_range, is_whole))
+    }
+
+    /// The length or the offset in bytes of a view that is neither empty nor huge, over a buffer of fixed size.
+    fn extent(&mut self, view: Operand, is_typed: bool, is_length: bool) -> Option<Val> {
+        const MOST: usize = 1 << 27;
+        let object = view.seen.as_object()?;
+        let (size, seen) = match object.data::<DataViewData>(self.vm) {
+            Some(data) if !is_typed => (1, data.fixed.len),
+            _ => object
+                .fixed_typed_view(self.vm)
+                .filter(|_| is_typed)
+                .map(|(element, view)| (element.size(), view.len))?,
+        };
+        ((1..=MOST).contains(&seen) && self.retries == 0).then_some(())?;
+        if is_typed {
+            self.typed_array(view)?;
+        } else {
+            self.guard_shape(view, object);
+            self.guard_attached(view.val);
+        }
+        let length = self.b.load(Mem::U31, Alias::IMMUTABLE, view.val, TypedView::LEN_OFFSET);
+        self.guard_imm(Cond::Gt, length, 0, "an empty view");
+        let bytes = if is_length {
+            self.guard_imm(Cond::Le, length, MOST as i64, "a huge view");
+            self.b.binary_imm(Op::Mul, length, size as i64)
+        } else {
+            let start = self.b.load(Mem::I64, Alias::IMMUTABLE, view.val, TypedView::START_OFFSET);
+            self.guard_imm(Cond::ULe, start, i32::MAX.into(), "a huge offset");
+            self.b.unary(Op::Truncate, start)
+        };
+        Some(self.b.boxed(Kind::Int32, bytes))
     }
 
     fn store_payload(&mut self, mem: Mem, alias: Alias, object: Val, field: usize, value: Val) {

@@ -80,3 +80,10 @@ const getters = (date) => [date.getMonth(), date.setMonth(date.getMonth() ^ 1) &
 check("dates", getters, [moved], [new Date(NaN), Object.create(moved)]);
 const collected = (iterator) => Iterator.prototype.reduce.call(iterator, (all, item, index) => `${all} ${item}${index}`);
 check("reduce", (make) => collected(make()), [() => "abc"[Symbol.iterator]()], [() => [].values(), () => ({ next: 1 })]);
+
+const [fixed, resizable] = [new ArrayBuffer(64), new ArrayBuffer(64, { maxByteLength: 128 })];
+const views = [new DataView(resizable, 8), new Int16Array(resizable, 2, 3), new Uint8Array(fixed, 64), new DataView(fixed)];
+check("typed extent", (view) => [view.byteLength, view.byteOffset], [new Float64Array(fixed, 16, 2)], views);
+check("view extent", (view) => [view.byteLength, view.byteOffset], [new DataView(fixed, 3, 9)], views);
+const doomed = new Int32Array(new ArrayBuffer(64), 4);
+check("detached", (ends) => (ends && doomed.length && doomed.buffer.transfer(), doomed.byteOffset), [false], [true]);
