@@ -2,6 +2,9 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+/// How deep scopes and labels may nest. Each name is looked for in all of them.
+pub const MAX_NESTING: usize = 4096;
+
 #[derive(Clone, Copy)]
 pub struct Limits<'a> {
     /// The lowest address of the native stack.

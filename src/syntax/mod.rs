@@ -16,7 +16,7 @@ mod source;
 mod table;
 mod token;
 
-pub use limits::Limits;
+pub use limits::{Limits, MAX_NESTING};
 pub use literal::{Escapes, decode, is_plain_text, without_separators};
 pub use names::{Name, Names};
 pub use outline::{FunctionKind, Outline, Summary, SummaryId};

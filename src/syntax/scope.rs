@@ -208,7 +208,7 @@ impl Scopes {
         self.open.last_mut().expect("a scope is open")
     }
 
-    fn depth(&self) -> u32 {
+    pub fn depth(&self) -> u32 {
         self.open.len() as u32 - 1
     }
 

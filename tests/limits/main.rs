@@ -89,6 +89,23 @@ fn the_command_has_an_exit_code_for_each_limit() {
     }
 }
 
+#[test]
+fn misused_built_ins_leave_the_engine_whole() {
+    for seed in 0..6 {
+        let mut engine = Engine::with_options(Options {
+            gc_stress: seed % 2 == 0,
+            heap_limit: LARGE,
+            time_limit: Some(Duration::from_secs(2)),
+            ..Options::default()
+        })
+        .unwrap();
+        let outcome = engine.eval(&format!("const SEED = {seed}, CALLS = 1000; {}", include_str!("misuse.js")));
+        assert!(matches!(outcome, Ok(_) | Err(Error::TimedOut | Error::OutOfMemory)), "seed {seed}: {outcome:?}");
+        engine.collect_garbage();
+        assert_eq!(engine.eval("6 * 7").unwrap(), 42.into());
+    }
+}
+
 fn eager_engine() -> Engine {
     let mut jit = JitOptions::default();
     jit.apply("eager").unwrap();

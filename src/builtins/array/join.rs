@@ -7,6 +7,9 @@ use crate::runtime::{Args, JsResult, Object, Value, Vm};
 use crate::unicode::Units;
 use crate::{number, traced};
 
+/// How deep arrays may nest. Each is looked for among all those around it.
+const MAX_DEPTH: usize = 10_000;
+
 traced! {
     /// The arrays being joined. As in other engines, one that contains itself gives the empty string there.
     #[derive(Default)]
@@ -20,6 +23,9 @@ fn join_with(vm: &mut Vm, object: Object, length: u64, separator: Units, locale:
     let joining = &mut vm.state::<Joining>().arrays;
     if length == 0 || joining.contains(&object) {
         return Ok(vm.names.empty.into());
+    }
+    if joining.len() == MAX_DEPTH {
+        return vm.stack_overflow();
     }
     joining.push(object);
     let result = build(vm, |vm, text| {

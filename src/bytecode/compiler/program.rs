@@ -9,11 +9,8 @@ use super::{Compile, Compiler, Unit};
 use crate::bytecode::{ConstantId, FunctionInfo, FunctionKind, GlobalDeclarations, ModuleCode, Op};
 use crate::syntax::ast::{Body, Exported, Stmt};
 use crate::syntax::scope::{ScopeId, ScopeKind, VariableKind};
-use crate::syntax::{Context, EvalContext, Goal, Limits, Name, Source, Span, SyntaxError, parse};
+use crate::syntax::{Context, EvalContext, Goal, Limits, MAX_NESTING, Name, Source, Span, SyntaxError, parse};
 use crate::unicode::{Text, Units};
-
-/// How many scopes may lie around a direct `eval`, each of which it must search for each name.
-const MAX_EVAL_DEPTH: usize = 4096;
 
 /// A script. Its function returns the completion value if that is needed.
 pub fn compile_script(source: Rc<Source>, needs_value: bool, limits: Limits) -> Compile<Rc<FunctionInfo>> {
@@ -65,7 +62,7 @@ pub struct EvalSite {
 impl EvalSite {
     /// Compiles eval code, whose function must close over the scope of the call.
     pub fn compile(&self, source: Rc<Source>, limits: Limits) -> Compile<Rc<FunctionInfo>> {
-        if self.scope.chain().nth(MAX_EVAL_DEPTH).is_some() {
+        if self.scope.chain().nth(MAX_NESTING).is_some() {
             return Err(SyntaxError::too_deep(Span::default()));
         }
         let has_private_name = &|name: &[u8]| self.scope.chain().any(|scope| scope.find(name).is_some());

@@ -19,7 +19,7 @@ struct Constructor {
 impl Parser<'_> {
     /// A class, and its name for a declaration to bind.
     pub(super) fn class(&mut self, needs_name: bool) -> Parse<(ExprId, Option<(Name, Span)>)> {
-        self.check_limits()?;
+        self.check_nesting()?;
         let (start, outer) = (self.start(), self.context);
         self.context = outer.without(Context::NO_IN) | Context::STRICT;
         self.lexer.advance();

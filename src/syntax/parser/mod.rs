@@ -16,7 +16,7 @@ use self::function::{Functions, Header};
 use self::statement::Label;
 use super::ast::{Body, Expr, ExprId, ExprKind, List, ModuleItems, Node, Program, Stmt, Tree};
 use super::lexer::Lexer;
-use super::limits::Limits;
+use super::limits::{Limits, MAX_NESTING};
 use super::names::{Name, Names};
 use super::outline::{Outline, SummaryId};
 use super::scope::{Analysis, ScopeKind, Scopes, VariableKind};
@@ -319,6 +319,14 @@ impl<'a> Parser<'a> {
         } else {
             Ok(())
         }
+    }
+
+    #[inline]
+    fn check_nesting(&self) -> Parse<()> {
+        if (self.scopes.depth() as usize).max(self.labels.len()) > MAX_NESTING {
+            return Err(SyntaxError::too_deep(self.span()));
+        }
+        self.check_limits()
     }
 
     #[cold]

@@ -57,7 +57,7 @@ impl Parser<'_> {
     }
 
     fn statement_at(&mut self, place: Place) -> Parse<StmtId> {
-        self.check_limits()?;
+        self.check_nesting()?;
         let statement = match self.kind() {
             Kind::LeftBrace => return self.block(ScopeKind::Block),
             Kind::If => return self.if_statement(),
