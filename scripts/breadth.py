@@ -1,7 +1,8 @@
 """The breadth suite of `scripts/bench`: short rows for every family of built-ins and host calls, beside Node.
 
 The rows are in `tests/breadth`. Each runs in a process of its own, once at its usual size and once at ten times that,
-and times itself, so start-up does not count but warming up does. Its result and its output must be Node's.
+and times itself, so start-up does not count but warming up does. Its result and its output must be Node's. Growth
+is the time at ten times the size over the usual time; where that is steep, it is taken from the next tenfold step.
 """
 
 import json
@@ -70,6 +71,12 @@ class Breadth:
         self.known[key] = (median(time for time, _ in theirs), theirs[0][1])
         return median(time for time, _ in ours), self.known[key][0]
 
+    def growth(self, row: Row, usual: float, tenfold: float) -> float:
+        """A step up from the usual size may just have left the caches, so a steep one has to be repeated."""
+        if tenfold <= STEEP * usual:
+            return tenfold / usual
+        return row.sample(self.grivet, 100, self.timeout)[0] / tenfold
+
     def report(self, chosen: list[Row]) -> bool:
         """Prints the table, and tells whether every row ran."""
         print(f"## Breadth\n\nMilliseconds, median of {self.runs}.\n")
@@ -78,10 +85,10 @@ class Breadth:
         for row in chosen:
             try:
                 usual, tenfold = (self.measure(row, factor) for factor in FACTORS)
+                growth = self.growth(row, usual[0], tenfold[0])
             except (subprocess.SubprocessError, ValueError) as error:
                 print(f"{row}: {error} {(getattr(error, 'stderr', None) or b'').decode()[:300]}", file=sys.stderr)
                 continue
-            growth = tenfold[0] / usual[0]
             cells = [f"{ours:.2f} | {theirs:.2f} | {theirs / ours:.2f}x" for ours, theirs in (usual, tenfold)]
             print(f"| {row} | {' | '.join(cells)} | {growth:.0f} |", flush=True)
             speeds.append((str(row), usual[1] / usual[0], tenfold[1] / tenfold[0]))
