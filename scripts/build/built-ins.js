@@ -1,6 +1,6 @@
 // For scripts/train: calls every built-in method on short data and on long. The compiler takes a loop that it has
 // only seen run briefly, or never, for one that is not worth vectorizing.
-const [LONG, CALLS] = [5000, 40];
+const [LONG, CALLS] = [5000, 130];
 
 const range = (length, make) => Array.from({ length }, (_, index) => make(index));
 const texts = (length) => ['Some words, 12.5', ' Größe é%41', 'Ελλάς 漢😀'].map((text) => text.repeat(1 + length / 16));

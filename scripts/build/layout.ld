@@ -24,7 +24,8 @@ SECTIONS {
         *(.text*.main .text*.OUTLINED*)
 
         /* Most programs: the library of Rust, the runtime, the front end and the interpreter. */
-        *(.text*._R* .text*._ZN[3459][achs]* .text*._ZN*LT$[ach][loa][lrs]*)
+        *(.text*._R* .text*._ZN[3459][achs]*)
+        *(.text*._ZN[1-9][0-9]_$LT$[!g]* .text*._ZN1[0-9][0-9]_$LT$[!g]*)
         *(.text._ZN6grivet4heap* .text.hot._ZN6grivet4heap* .text._ZN6grivet7runtime* .text.hot._ZN6grivet7runtime*)
         *(.text._ZN6grivet6syntax* .text.hot._ZN6grivet6syntax* .text._ZN6grivet8bytecode* .text.hot._ZN6grivet8bytecode*)
         *(.text*._ZN6grivet11interpreter*)

@@ -27,9 +27,11 @@ macro_rules! constant {
     )*};
 }
 
-// Nothing loads a shared library or looks up a host's name, and nothing prints through libc but its own assertions.
+// Nothing loads a shared library or looks up a host's name. Only libc uses its `printf`: for the name of a time zone's
+// file, the text of an unknown error, and its own assertions. None has a float or a wide character.
 constant!(*mut c_void = null_mut(); dlsym __libc_dlopen_mode __libc_dlsym);
 constant!(c_int = -1; __libc_dlclose __res_vinit __res_iclose __fxprintf __fxprintf_nocancel __vfxprintf);
+constant!(isize = -1; __printf_fp __printf_fp_l __printf_fphex __wcrtomb __wcsrtombs);
 
 /// `sscanf`, for the one caller that it has: `tzset` reads the numbers of a rule such as `EST5EDT,M3.2.0` with formats
 /// of `%hu`, `%n` and plain characters. On x86-64, pointers are passed alike to variadic functions and to others.

@@ -140,6 +140,7 @@ return {
   debuglog,
   debug: debuglog,
   parseEnv,
+  aborted: (signal) => new Promise((resolve) => require('events').addAbortListener(signal, resolve)),
   getSystemErrorMap,
   getSystemErrorName: systemError(0),
   getSystemErrorMessage: systemError(1),
