@@ -9,6 +9,8 @@ SECTIONS {
         KEEP(*(.init)) *(.iplt) *crt1.o(.text) *crtbegin*.o(.text) *libgcc_eh.a:unwind-dw2-fde*(.text)
         *libc.a:libc[-_]*(.text) *libc.a:init-*(.text) *libc.a:dl-tls*(.text) *libc.a:dl-tunables.o(.text)
         *libc.a:dl-support.o(.text) *libc.a:dl-reloc*(.text) *libc.a:dl-load.o(.text) *libc.a:dl-debug.o(.text) *libc.a:dl-setup*(.text)
+        *libc.a:dl-lookup*(.text) *libc.a:isatty.o(.text) *libc.a:tcgetattr.o(.text) *libc.a:ioctl.o(.text)
+        *libc.a:ppoll.o(.text)
         *libc.a:dl-early*(.text) *libc.a:dl-find*(.text) *libc.a:dl-o[rb]*(.text) *libc.a:ctype-info.o(.text)
         *libc.a:cxa_atexit.o(.text) *libc.a:elision-conf.o(.text) *libc.a:errno-loc.o(.text) *libc.a:*jmp.o(.text)
         *libc.a:pthread_mutex_*(.text) *libc.a:malloc.o(.text) *libc.a:*brk.o(.text) *libc.a:canonicalize.o(.text)
@@ -21,7 +23,7 @@ SECTIONS {
         *libm-*.a:[es]_*[!4x].o(.text) *libm-*.a:[es]_exp.o(.text) *libm-*.a:w_*(.text)
 
         INCLUDE startup.ld
-        *(.text*.main .text*.OUTLINED*)
+        *(.text*.main .text*.OUTLINED* .text*._ZN6grivet3cli* .text*._ZN6grivet3api*)
 
         /* Most programs: the library of Rust, the runtime, the front end and the interpreter. */
         *(.text*._R* .text*._ZN[3459][achs]*)
