@@ -22,8 +22,8 @@ traced! {
     }
 }
 
-class!(Proxy, "Object", exotic(&Traps));
-class!(CallableProxy, "Function", exotic(&Traps), call(call));
+class!(Proxy, "Object", opaque(&Traps));
+class!(CallableProxy, "Function", opaque(&Traps), call(call));
 
 impl Proxy {
     pub fn of(vm: &Vm, object: Object) -> Option<Proxy> {
@@ -275,7 +275,7 @@ impl Exotic for Traps {
 
     fn get(&self, vm: &mut Vm, proxy: Object, key: PropertyKey, receiver: Value) -> JsResult<Value> {
         let (target, trap) = Trap::find(vm, proxy, "get")?;
-        let Some(trap) = trap else { return forward(target.get_for(vm, key, receiver)) };
+        let Some(trap) = trap else { return forward(target.get_keyed_for(vm, key, receiver)) };
         let value = trap.call_keyed(vm, target, key, &[receiver])?;
         trap.check_value(vm, target, key, value, true).map(|()| value)
     }

@@ -57,7 +57,7 @@ fn delete_property(vm: &mut Vm, args: Args) -> JsResult<Value> {
 
 fn get(vm: &mut Vm, args: Args) -> JsResult<Value> {
     let (target, key) = target_and_key(vm, args)?;
-    target.get_for(vm, key, args.get(if args.len() > 2 { 2 } else { 0 }))
+    target.get_keyed_for(vm, key, args.get(if args.len() > 2 { 2 } else { 0 }))
 }
 
 fn get_own_property_descriptor(vm: &mut Vm, args: Args) -> JsResult<Value> {

@@ -327,6 +327,9 @@ impl Vm {
     /// Reads a named property.
     #[inline]
     pub fn get_cached(&mut self, site: &Site, receiver: Value) -> JsResult<Cached> {
+        if let Some((object, methods)) = receiver.as_object().and_then(|object| Some((object, object.opaque()?))) {
+            return methods.get(self, object, site.key, receiver).map(Cached::Done);
+        }
         let make = |vm: &mut Vm| vm.resolve(receiver, site.key).and_then(|found| vm.entry_for(receiver, found));
         let Some(entry) = self.find_entry(site, receiver, site.key.bits(), make) else {
             return receiver.get(self, site.key).map(Cached::Done);
@@ -351,7 +354,7 @@ impl Vm {
         define: bool,
     ) -> JsResult<Cached> {
         let tag = CacheEntry::store_tag(site.key, define);
-        if let Some(object) = receiver.as_object()
+        if let Some(object) = receiver.as_object().filter(|object| object.opaque().is_none())
             && let Some(entry) = self.find_entry(site, receiver, tag, |vm| vm.store_entry(object, site.key, define))
         {
             match entry.access {

@@ -12,6 +12,8 @@ pub struct Class {
     pub(super) size: usize,
     pub(super) trace: Option<unsafe fn(*const u8, &mut Tracer)>,
     pub exotic: Option<&'static dyn Exotic>,
+    /// Whether `exotic` decides on every public key, so that no look-up is worth trying to cache.
+    pub(super) is_opaque: bool,
     /// Makes the objects callable. Whether one is a constructor is up to [`Object::make_constructor`].
     pub call: Option<NativeFn>,
     /// For a class with weak references: called on each reachable object at the end of a major collection.
@@ -58,11 +60,15 @@ impl Class {
             |payload, tracer| unsafe { (*payload.cast::<T>()).trace(tracer) };
         let trace = if size_of::<T>() == 0 { None } else { Some(trace) };
         let size = size_of::<T>().next_multiple_of(8);
-        Class { name, kind: CellKind::Object, size, trace, exotic: None, call: None, weak: None }
+        Class { name, kind: CellKind::Object, size, trace, exotic: None, is_opaque: false, call: None, weak: None }
     }
 
     pub const fn exotic(self, methods: &'static dyn Exotic) -> Class {
         Class { exotic: Some(methods), kind: CellKind::Exotic, ..self }
+    }
+
+    pub const fn opaque(self, methods: &'static dyn Exotic) -> Class {
+        Class { is_opaque: true, ..self.exotic(methods) }
     }
 
     pub const fn call(self, call: NativeFn) -> Class {

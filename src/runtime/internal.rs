@@ -16,6 +16,12 @@ impl Object {
         if self.kind() >= CellKind::TypedArray { self.class().exotic } else { None }
     }
 
+    /// The object's own methods, if they decide on every public key.
+    #[inline(always)]
+    pub(super) fn opaque(self) -> Option<&'static dyn Exotic> {
+        self.exotic().filter(|_| self.class().is_opaque)
+    }
+
     /// The object's own methods, if it treats this key specially.
     #[inline(always)]
     pub fn exotic_for(self, vm: &mut Vm, key: PropertyKey) -> Option<&'static dyn Exotic> {

@@ -51,6 +51,12 @@ impl Object {
         if self.store_by_cache(vm, key, value, true) { Ok(()) } else { self.create_data_property(vm, key, value) }
     }
 
+    /// \[\[Get\]\], for a key that is likely to be asked for again.
+    pub fn get_keyed_for(self, vm: &mut Vm, key: PropertyKey, receiver: Value) -> JsResult<Value> {
+        let known = self.is_cacheable(key).then(|| vm.try_shared(self, key)).flatten();
+        known.map_or_else(|| self.get_for(vm, key, receiver), |found| Ok(found.unwrap_or_default()))
+    }
+
     /// `key in object`.
     pub fn has_keyed(self, vm: &mut Vm, key: PropertyKey) -> JsResult<bool> {
         let known = self.is_cacheable(key).then(|| vm.try_shared(self, key)).flatten();

@@ -18,11 +18,11 @@ impl Units<'_> {
     /// The last occurrence of `needle` that starts at `from` or earlier.
     pub fn rfind(self, needle: Units, from: usize) -> Option<usize> {
         let last = from.min(self.len().checked_sub(needle.len())?);
-        let Some(first_unit) = needle.get(0) else { return Some(last) };
+        let Some((first_unit, last_unit)) = needle.get(0).zip(needle.iter().next_back()) else { return Some(last) };
         let mut compared = 0;
         let mut end = last + 1;
         while compared <= allowance(last + 1 - end, needle.len()) {
-            end = with_units!(self, |text| text[..end].iter().rposition(|unit| unit.unit() == first_unit))?;
+            end = with_units!(self, |text| last_candidate(text, end, first_unit, needle.len() - 1, last_unit))?;
             if self.slice(end..end + needle.len()) == needle {
                 return Some(end);
             }
@@ -32,6 +32,18 @@ impl Units<'_> {
         let from_end = knuth_morris_pratt(&mut rest.iter().rev(), &needle.iter().rev().collect::<Vec<_>>())?;
         Some(end - 1 - from_end)
     }
+}
+
+/// The last place before `end` that has `first`, and `last` at this distance from it.
+fn last_candidate<T: CodeUnit>(text: &[T], mut end: usize, first: u16, distance: usize, last: u16) -> Option<usize> {
+    while let Some(block) = end.checked_sub(16 / size_of::<T>()) {
+        let hits = equal_lanes(&text[block..], first) & equal_lanes(&text[block + distance..], last);
+        if let Some(lane) = hits.checked_ilog2() {
+            return Some(block + lane as usize);
+        }
+        end = block;
+    }
+    text[..end].iter().rposition(|unit| unit.unit() == first)
 }
 
 /// How many code units may be compared in vain on the way to `progress`.

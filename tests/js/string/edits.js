@@ -16,3 +16,8 @@ for (const filler of ["ab", "a€"]) {
   console.log(text.length, versions.filter(([actual, expected]) => actual === expected).length, versions.length);
 }
 console.log("abc".repeat(20).indexOf("šb"), "abc".repeat(20).indexOf("€cab".repeat(9).slice(1, 4)));
+
+for (const text of ["abcabd".repeat(9), "ab€abd".repeat(9)]) {
+  const starts = (needle) => Array.from({ length: 8 }, (_, step) => text.lastIndexOf(needle, 8 * step)).join();
+  console.log(["abd", "d", "bda", "€ab", "šbd", text].map(starts).join(" "));
+}
