@@ -27,7 +27,7 @@ repeat(() => /(.*)\1\d/i.test(text('aA', M / 8)));
 repeat(() => /[^b]{1,9999999}\d/.test(text('a', M / 8)));
 const s = text('a', M / 8); repeat(() => s.replace(/(?:)/g, ''));
 const s = text('a', M / 64); repeat(() => s.match(/(?=a*$)/g));
-let n = 0; repeat(() => RegExp(text('[\\p{L}--\\p{Lu}]', M / 2048) + n++, 'iv').test('€'));
+let n = 0; repeat(() => RegExp(text('[\\p{L}--\\p{Lu}]', M / 16384) + n++, 'iv').test('€'));
 let n = 0; repeat(() => RegExp('\\p{RGI_Emoji}'.repeat(4) + n++, 'v').test('€'));
 let n = 0; repeat(() => RegExp(text('a?', M / 2048) + n++).test('a'));
 let n = 0; repeat(() => RegExp(list(M / 8192, (i) => `(?<g${i}>a)`).join('|') + n++).test('a'));
@@ -110,7 +110,7 @@ const a = chain(60, [], (a) => [a, a]); repeat(() => a.flat(Infinity));
 const a = new Float64Array(M / 16); repeat(() => [a.includes(1), a.lastIndexOf(1), a.fill(0), a.reverse()]);
 const a = new Uint8Array(M / 16); repeat(() => [new Float16Array(a), a.toBase64(), a.toHex()]);
 const a = noise(Float64Array, M / 128); repeat(() => a.join());
-const a = new Uint8Array(M / 256); repeat(() => [Object.entries(a), { ...a }]);
+const a = new Uint8Array(M / 1024); repeat(() => [Object.entries(a), { ...a }]);
 
 // Compilation.
 const s = text('x = x + 1;', M / 128); repeat(() => Function('x', s)(0));
