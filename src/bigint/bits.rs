@@ -21,11 +21,6 @@ impl Ref<'_> {
         self.combine(other, usize::MAX, |a, b| a ^ b)
     }
 
-    /// The `~` operator.
-    pub fn complement(self) -> Result {
-        self.negate().minus(Ref::ONE)
-    }
-
     /// Applies `operator` to each pair of limbs. The result is known to need at most `bound` of them.
     #[inline]
     fn combine(self, other: Ref, bound: usize, operator: impl Fn(u64, u64) -> u64) -> Result {

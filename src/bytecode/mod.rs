@@ -8,10 +8,9 @@ mod operand;
 mod print;
 
 pub use compiler::{
-    EvalSite, compile_dynamic_function, compile_eval, compile_function_body, compile_line, compile_module,
-    compile_script,
+    compile_dynamic_function, compile_eval, compile_function_body, compile_line, compile_module, compile_script,
 };
 pub use function::*;
-pub use liveness::{Liveness, RegSet};
+pub use liveness::Liveness;
 pub use op::*;
 pub use operand::*;

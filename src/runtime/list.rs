@@ -77,12 +77,6 @@ impl List {
         self.0.push_dense(vm, value.into());
     }
 
-    pub fn pop(self) -> Option<Value> {
-        let last = self.get(self.len().checked_sub(1)?);
-        self.truncate(self.len() - 1);
-        last
-    }
-
     /// Removes the first value, in constant time.
     pub fn shift(self) -> Option<Value> {
         self.get(0).inspect(|_| self.0.shift_dense(1))

@@ -268,9 +268,6 @@ fn vector_instructions() {
                     case!(l.vector_unary(encoding, op, dst, operand), "{v}{} {d},{m}", op.mnemonic());
                 }
             }
-            for &op in VectorUnaryImm::ALL.iter().filter(|op| exists(op.mnemonic(), encoding)) {
-                case!(l.vector_unary_imm(encoding, op, dst, operand, 0x1b), "{v}{} {d},{m},0x1b", op.mnemonic());
-            }
             for &op in VectorStore::ALL.iter().filter(|op| exists(op.mnemonic(), encoding)) {
                 if let Rm::Mem(addr) = operand {
                     case!(l.vector_store(encoding, op, addr, dst), "{v}{} {m},{d}", op.mnemonic());
@@ -371,7 +368,7 @@ fn the_manual_lists_every_row_of_the_tables() {
         ($($table:ident),*) => { [$($table::ALL.iter().map(|op| op.mnemonic()).collect::<Vec<_>>()),*].concat() };
     }
     let integer = mnemonics!(Alu, Shift, Unary, BitScan, Extend);
-    let vector = mnemonics!(VectorBinary, VectorBinaryImm, VectorUnary, VectorUnaryImm, VectorStore, ToGpr, FromGpr);
+    let vector = mnemonics!(VectorBinary, VectorBinaryImm, VectorUnary, VectorStore, ToGpr, FromGpr);
     for name in integer.into_iter().chain(vector) {
         let is_listed = ["`", "`(v)", "`v"].iter().any(|prefix| manual.contains(&format!("{prefix}{name}`")));
         assert!(is_listed, "docs/auditing.md does not list {name}");

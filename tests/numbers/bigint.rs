@@ -63,7 +63,6 @@ fn operators_agree_with_machine_integers() {
         assert_eq!(a.and(b), Ok(int(x & y)));
         assert_eq!(a.or(b), Ok(int(x | y)));
         assert_eq!(a.xor(b), Ok(int(x ^ y)));
-        assert_eq!(a.complement(), Ok(int(!x)));
         assert_eq!(a.shift_right(shift), Ok(int(x >> count)));
         assert_eq!(a.shift_left(shift), a.multiply(int(1 << count).as_ref(), NEVER));
         assert_eq!(a.as_uint_n(count), Ok(int(x & ((1 << count) - 1))));

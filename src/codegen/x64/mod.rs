@@ -41,4 +41,4 @@ pub use features::Features;
 pub use integer::{Alu, BitScan, Extend, Shift, Unary};
 pub use operand::{Addr, Cc, Data, Gpr, Label, Rm, Size, Target, Xmm};
 pub use packed::Packed;
-pub use vector::{Encoding, FromGpr, ToGpr, VectorBinary, VectorBinaryImm, VectorStore, VectorUnary, VectorUnaryImm};
+pub use vector::{Encoding, FromGpr, ToGpr, VectorBinary, VectorBinaryImm, VectorStore, VectorUnary};

@@ -53,10 +53,6 @@ instructions! {
         Movss "movss" opcode(F3, M0F, 0x10),
         Ucomisd "ucomisd" opcode(P66, M0F, 0x2e),
     }
-    /// `dst = op src`, with an immediate.
-    VectorUnaryImm: Opcode {
-        Pshufd "pshufd" opcode(P66, M0F, 0x70),
-    }
     VectorStore: Opcode {
         Movdqu "movdqu" opcode(F3, M0F, 0x7f),
         Movsd "movsd" opcode(F2, M0F, 0x11),
@@ -103,10 +99,6 @@ impl Assembler {
 
     pub fn vector_unary(&mut self, encoding: Encoding, op: VectorUnary, dst: Xmm, src: impl Into<Rm<Xmm>>) {
         self.simd(encoding, Size::Dword, op.code(), None, ModRm::xmm(dst as u8, src.into()), Imm::NONE);
-    }
-
-    pub fn vector_unary_imm(&mut self, encoding: Encoding, op: VectorUnaryImm, dst: Xmm, src: Rm<Xmm>, imm: u8) {
-        self.simd(encoding, Size::Dword, op.code(), None, ModRm::xmm(dst as u8, src), Imm(imm.into(), 1));
     }
 
     /// Clears the upper halves of the `ymm` registers, which would slow down SSE code. Of AVX.

@@ -13,8 +13,6 @@ mod create;
 use std::cell::Cell;
 use std::ops::Range;
 
-pub use create::IntoJsString;
-
 use super::cell::handle;
 use super::{CellKind, Vm};
 use crate::heap::{Gc, Header, Heap, RawCell, Trace, Tracer};
