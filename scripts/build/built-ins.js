@@ -111,6 +111,38 @@ statics(Reflect, records, (record) => [
 statics(JSON, records, (record) => [[record], [record, null, 2], [JSON.stringify(record)]]);
 statics(Date, () => ['2001-02-03T04:05:06.007Z', 'Sat, 03 Feb 2001 04:05:06 GMT', 2001]);
 statics(Array, arrays);
+const growing = {
+  holes: ({ length }) => [new Array(length), new Array(length).fill(0.5), Object.assign([], { length })],
+  copies: (items) => [
+    [...items],
+    items.concat(items),
+    Math.max(...items),
+    Object.assign([...items], { 0: 0.5, 1: '' }),
+  ],
+  emptied: (items) => [...items].splice(1).forEach((_, index, all) => (index % 2 ? all.shift() : all.unshift(index))),
+};
+statics(growing, arrays);
+// Counts are shared by all callers, and nearly all others only shrink an array here.
+repeat(2e4, () => new Array(300));
+statics(
+  {
+    compare: (text) => [
+      text < `${text}a`,
+      text + text === text.repeat(2),
+      { [text + 1]: 1 },
+      [...text],
+      `${text}€`.at(-1),
+    ],
+  },
+  texts,
+);
+statics(
+  {
+    numbers: (items) => JSON.parse(JSON.stringify(items)),
+    times: (items) => items.map((n) => new Date(n) - new Date(0)),
+  },
+  arrays,
+);
 statics(
   Atomics,
   () => typed(8),
