@@ -39,6 +39,8 @@ struct Jit {
     backend: RefCell<Backend>,
     /// By the address of the anchor's instruction, plus one for a function's entry.
     anchors: RefCell<FastMap<usize, Rc<Anchor>>>,
+    /// The latest of those that a coroutine resumed at, with its key. A chain of `yield*` asks for one again and again.
+    last_resumed: RefCell<(usize, Option<Rc<Anchor>>)>,
     /// By id. A dead tree stays until nothing can be running it.
     trees: RefCell<FastMap<u32, Rc<Tree>>>,
     dead_trees: RefCell<Vec<u32>>,
@@ -110,6 +112,7 @@ pub fn install(vm: &mut Vm, mut options: Options, keeps_code: bool) {
     let jit = Rc::new(Jit {
         backend: Backend::new(&layout::LAYOUT, exit::handle, options.backend()).into(),
         anchors: RefCell::default(),
+        last_resumed: RefCell::default(),
         trees: RefCell::default(),
         dead_trees: RefCell::default(),
         next_tree: 1.into(),

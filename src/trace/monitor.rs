@@ -50,7 +50,13 @@ pub fn hot_function(vm: &mut Vm, frame: Frame, start: *const Instr) -> Flow {
 /// Every `await` and every step of a generator that is not inlined comes here, so the usual way is short.
 pub fn hot_resume(vm: &mut Vm, frame: Frame, resume: *const Instr) -> Flow {
     let jit = Jit::of(vm);
-    let entry = jit.anchors.borrow().get(&(resume as usize)).map_or(0, |anchor| anchor.own_entry.get());
+    let entry = {
+        let (key, anchor) = &mut *jit.last_resumed.borrow_mut();
+        if *key != resume as usize || anchor.is_none() {
+            (*key, *anchor) = (resume as usize, jit.anchors.borrow().get(&(resume as usize)).cloned());
+        }
+        anchor.as_ref().map_or(0, |anchor| anchor.own_entry.get())
+    };
     if entry > 0 && entry != jit.interpreter_entry.get() && has_stack_for_traces(vm) {
         return jit.enter(vm, frame, entry, false);
     }
@@ -83,6 +89,7 @@ pub fn discard(vm: &mut Vm) {
 pub unsafe fn trace_trees(jit: *mut (), tracer: &mut Tracer) {
     // SAFETY: as the caller promised.
     let jit: &Jit = unsafe { &*jit.cast() };
+    jit.last_resumed.take();
     let is_reachable = |anchor: &Anchor| tracer.is_marked(anchor.code.raw());
     jit.trees.borrow().values().filter(|tree| !is_reachable(&tree.anchor)).for_each(|tree| jit.kill(tree));
     jit.anchors.borrow_mut().retain(|_, anchor| is_reachable(anchor) || Rc::strong_count(anchor) > 1);
