@@ -47,6 +47,7 @@ impl<'a> Scanner<'a> {
         if self.skip(b'-') { Some(-1) } else { self.skip(b'+').then_some(1) }
     }
 
+    #[inline(always)]
     fn digits(&mut self) -> &'a [u8] {
         self.take_while(u8::is_ascii_digit)
     }
