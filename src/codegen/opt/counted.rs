@@ -231,6 +231,11 @@ impl Counted {
         let (op, args) = (*source.graph.op(cond), source.graph.args(cond));
         let affine = |val| self.affine(source, cycle, val);
         let (test, a, b) = match op {
+            // Only what the loop itself uses is sure to have a copy here, so the operands are out of reach.
+            Op::Cmp(_) | Op::AddOverflows | Op::SubOverflows | Op::MulOverflows if source.is_outside(cycle, cond) => {
+                let (factor, constant) = if expected { (1, -1) } else { (-1, 0) };
+                return Some(vec![Affine::number(constant).plus(factor, &Affine::term(cond))?]);
+            }
             Op::Cmp(test) => (test, affine(args[0])?, affine(args[1])?),
             Op::AddOverflows | Op::SubOverflows | Op::MulOverflows if !expected => {
                 let (a, b) = (affine(args[0])?, affine(args[1])?);
